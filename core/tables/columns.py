@@ -1,0 +1,177 @@
+"""Giving each column its type: numbers, dates, a category or plain text."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.limits import MAX_LEVELS
+from core.tables.dates import NOT_A_DATE, compact_dates, dates_from_numbers, parse_dates
+from core.tables.grid import Cells, Grid
+from core.tables.names import folded, tidied, unique_names
+from core.tables.numbers import numeric_marks, parse_numbers, points_look_decimal
+from core.tables.options import ReadOptions
+from core.tables.spelling import MISSING_LOWERCASE, is_date, is_word
+from core.tables.strings import Strings, among, as_mask, matches, spread_sample, stripped, strings
+from core.tables.table import MAX_LISTED, shortened
+
+DATE_NAME = re.compile(r"date|datum|fecha|\bday\b|yyyymmdd|日期", re.IGNORECASE)
+LEVELS_THAT_LOOK_MISSING = {"none", "nil"}  # beside "mild" and "severe" they are answers
+
+
+@dataclass(frozen=True)
+class Column:
+    """A typed column, and what its cells showed about the file's formats."""
+
+    values: np.ndarray | pd.api.extensions.ExtensionArray
+    unreadable: dict[int, str] = field(default_factory=dict)
+    setting: str | None = None  # the option that its reading depends on: "decimal" or "date_order"
+    proven: str | None = None  # that option's value, where the cells allow only one
+    doubtful: int | None = None  # the position of a cell that reads two ways; the values are then text
+    looks_decimal: bool = False  # doubtful, but most likely written with decimal points
+
+
+def column_kind(series: pd.Series) -> str:
+    """One of "number", "date", "category" and "text"."""
+    dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(dtype):
+        return "category"
+    if pd.api.types.is_datetime64_any_dtype(dtype):
+        return "date"
+    return "number" if pd.api.types.is_any_real_numeric_dtype(dtype) else "text"
+
+
+def type_column(name: str, cells: Cells, options: ReadOptions) -> Column:
+    kind = options.kind_of(name)
+    if kind in ("category", "text"):
+        text = _without(stripped(cells.as_text()), {""}, options)
+        return Column(text.astype("category") if kind == "category" else text)
+
+    text = strings([]) if cells.text is None else cells.text
+    positions = np.flatnonzero(as_mask(text.is_valid()))
+    text = stripped(text.drop_null())
+    is_present = ~_is_marked(text, MISSING_LOWERCASE, options)
+    text, positions = text.filter(is_present), positions[is_present]
+
+    # A glance at some cells spares a long column of names the attempts that are bound to fail.
+    glance = spread_sample(text, 200)
+    dates, words = sum(map(is_date, glance)), sum(map(is_word, glance))
+    known = 0 if cells.numbers is None or not glance else np.count_nonzero(~np.isnan(cells.numbers))
+    if (kind == "date" and dates) or (kind is None and dates > len(glance) / 2 and len(text) >= known):
+        column = _date_column(cells, text, positions, options, is_forced=bool(kind))
+    elif kind or known or words <= 0.9 * len(glance) or matches(text[:200], "[０-９]").any():
+        column = _number_column(name, cells, text, positions, options, kind)
+    else:
+        column = None
+    return column or Column(_labels(cells, options))
+
+
+def ready_number_columns(first_rows: Grid, options: ReadOptions) -> tuple[dict[int, pa.DataType], str | None]:
+    """The columns that a parser may read straight as numbers, going by the first rows, and their decimal mark."""
+    typed = {
+        place: type_column(name, cells, options)
+        for place, (name, cells) in enumerate(zip(unique_names(first_rows.header), first_rows.columns, strict=True))
+    }
+    marks = {column.proven for column in typed.values() if column.setting == "decimal"} - {None}
+    decimal = options.decimal or (marks.pop() if len(marks) == 1 else None)
+    plain = rf"^[-+]?[0-9]*{f'[{decimal}]?' if decimal else ''}[0-9]*(?:e[-+]?[0-9]+)?$"
+    ready = {}
+    for place, column in typed.items():
+        if isinstance(column.values, np.ndarray) and column.values.dtype == float:
+            readable = ~np.isnan(column.values)
+            if readable.any() and matches(first_rows.columns[place].as_text(), plain)[readable].all():
+                # While the mark is unknown, a later 1.234 must stay text until it is known.
+                ready[place] = pa.float64() if decimal else pa.int64()
+    return ready, decimal
+
+
+def _number_column(
+    name: str, cells: Cells, text: Strings, positions: np.ndarray, options: ReadOptions, kind: str | None
+) -> Column | None:
+    values = np.full(len(cells), np.nan) if cells.numbers is None else cells.numbers
+    unreadable, proven = {}, None
+    if len(text):
+        parsed = parse_numbers(text, options.decimal)
+        values = values.copy()
+        values[positions] = parsed.values
+        failed, proven = np.isnan(parsed.values), parsed.proven
+        words = np.count_nonzero(failed & ~matches(text, r"^(?:#.*|[-+]?inf(?:inity)?)$"))
+        if kind is None and (words > np.count_nonzero(~np.isnan(values)) or (failed.all() and cells.numbers is None)):
+            return None
+        if parsed.doubtful is not None:
+            looks_decimal = points_look_decimal(text.filter(~failed))
+            doubtful = int(positions[parsed.doubtful])
+            return Column(_as_str(stripped(cells.as_text())), {}, "decimal", None, doubtful, looks_decimal)
+        unreadable = _listed(text, positions, failed)
+    if marks := numeric_marks(options.missing):
+        values = np.where(np.isin(values, marks), np.nan, values)
+    if kind == "date":
+        dates = dates_from_numbers(values)
+        lost = np.flatnonzero(np.isnat(dates) & ~np.isnan(values))[:MAX_LISTED]
+        return Column(dates, unreadable | {int(position): f"{values[position]:g}" for position in lost})
+    if kind is None and DATE_NAME.search(name) and (is_known := ~np.isnan(values)).any():
+        dates = compact_dates(np.where((values > 18e6) & (values < 22e6), values, np.nan))
+        if not np.isnat(dates[is_known]).any():
+            return Column(dates, unreadable)
+    return Column(values, unreadable, "decimal", proven)
+
+
+def _date_column(
+    cells: Cells, text: Strings, positions: np.ndarray, options: ReadOptions, is_forced: bool
+) -> Column | None:
+    parsed = parse_dates(text, options.date_order)
+    failed = np.isnat(parsed.values)
+    if not (is_forced or options.date_order) and failed.mean() > 0.5:
+        return None
+    if parsed.doubtful is not None:
+        return Column(
+            _as_str(stripped(cells.as_text())), setting="date_order", doubtful=int(positions[parsed.doubtful])
+        )
+    values = np.full(len(cells), NOT_A_DATE)
+    values[positions] = parsed.values
+    unreadable = _listed(text, positions, failed)
+    if cells.numbers is not None:
+        strays = np.flatnonzero(~np.isnan(cells.numbers) & ~np.isin(cells.numbers, numeric_marks(options.missing)))
+        unreadable |= _listed(cells.take(strays).as_text(), strays, np.ones(len(strays), bool))
+    return Column(values, unreadable, "date_order", parsed.proven)
+
+
+def _listed(text: Strings, positions: np.ndarray, failed: np.ndarray) -> dict[int, str]:
+    first = np.flatnonzero(failed)[:MAX_LISTED]
+    return dict(zip(positions[first].tolist(), map(shortened, text.take(first).to_pylist()), strict=True))
+
+
+def _is_marked(text: Strings, usual_marks: frozenset[str] | set[str], options: ReadOptions) -> np.ndarray:
+    return among(pc.utf8_lower(text), [*usual_marks, *(mark.lower() for mark in options.missing)])
+
+
+def _as_str(text: Strings) -> pd.api.extensions.ExtensionArray:
+    return pd.array(text, dtype="str")
+
+
+def _without(text: Strings, marks: frozenset[str] | set[str], options: ReadOptions) -> pd.api.extensions.ExtensionArray:
+    return _as_str(pc.if_else(_is_marked(text, marks, options), None, text))
+
+
+def _labels(cells: Cells, options: ReadOptions) -> pd.api.extensions.ExtensionArray:
+    """A category where the text has few values that recur, and else the text."""
+    text = _without(stripped(cells.as_text()), MISSING_LOWERCASE - LEVELS_THAT_LOOK_MISSING, options)
+    most_spellings = 10 * MAX_LEVELS
+    if len(text[: 100 * most_spellings].unique()) > most_spellings:
+        return text
+    codes, spellings = text.factorize()
+    if len(spellings) > most_spellings:
+        return text
+    counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
+    level_of: dict[str, str] = {}
+    for spelling, _ in Counter(dict(zip(spellings, counts, strict=True))).most_common():
+        level_of.setdefault(folded(spelling), tidied(spelling))  # named by its commonest spelling
+    levels = sorted(level_of.values())
+    if not 1 <= len(levels) <= MAX_LEVELS or len(levels) == counts.sum() > 1:
+        return text
+    new_codes = np.array([*(levels.index(level_of[folded(spelling)]) for spelling in spellings), -1], np.int8)
+    return pd.Categorical.from_codes(new_codes[codes], pd.Index(levels, dtype="str"))

@@ -1,0 +1,59 @@
+"""Column names: making them unique, and finding the one a user means."""
+
+import difflib
+import unicodedata
+from collections.abc import Sequence
+
+from core.errors import InputError
+
+MAX_NAMES_SHOWN = 12
+
+
+def tidied(text: str) -> str:
+    """Without stray white space, and with accents composed (macOS stores them apart)."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def folded(text: str) -> str:
+    """The same for all spellings that differ only in case or stray spaces."""
+    return tidied(text).casefold()
+
+
+def unique_names(header: Sequence[str]) -> list[str]:
+    """An empty name becomes `column 3`, and a repeated one `price (2)`."""
+    wanted = [tidied(cell) or f"column {place}" for place, cell in enumerate(header, 1)]
+    taken, names = set(wanted), list[str]()
+    for name in wanted:
+        if name in names:
+            name = next(new for copy in range(2, len(wanted) + 2) if (new := f"{name} ({copy})") not in taken)
+            taken.add(name)
+        names.append(name)
+    return names
+
+
+def find_column(names: Sequence[str], wanted: str) -> str:
+    """The name that `wanted` stands for, forgiving case and stray spaces."""
+    return find_name(names, wanted, "column")
+
+
+def find_name(names: Sequence[str], wanted: str, noun: str) -> str:
+    if wanted in names:
+        return wanted
+    keys = {name: folded(str(name)) for name in names}
+    key = folded(str(wanted))
+    matches = [name for name in keys if keys[name] == key]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise InputError(f'"{wanted}" could be the {noun} {_listed(matches, " or ")}. Give the name in its own case.')
+    close = difflib.get_close_matches(key, list(keys.values()))
+    nearest = [name for near in dict.fromkeys(close) for name in keys if keys[name] == near]
+    nearest += [name for name in keys if key and key in keys[name] and name not in nearest]
+    if nearest:
+        raise InputError(f'There is no {noun} "{wanted}". Did you mean {_listed(nearest[:3], " or ")}?')
+    more = f" and {len(keys) - MAX_NAMES_SHOWN} more" if len(keys) > MAX_NAMES_SHOWN else ""
+    raise InputError(f'There is no {noun} "{wanted}". Choose from {_listed(list(keys)[:MAX_NAMES_SHOWN], ", ")}{more}.')
+
+
+def _listed(names: Sequence[str], joint: str) -> str:
+    return joint.join(f'"{name}"' for name in names)

@@ -1,0 +1,171 @@
+"""Taking out what lies among and under the rows: blank lines, comments, repeated headers, totals and notes."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from core.tables.grid import Cells, Grid, Row
+from core.tables.header import COMMENT, LONE_COMMENT, Layout, is_rule, no_rows_error
+from core.tables.numbers import parse_numbers
+from core.tables.spelling import is_value, is_word
+from core.tables.strings import matches, stripped
+from core.tables.table import MAX_LISTED, SkippedLine
+
+FOOTER_ROWS = 100
+SUMMED_ROWS = 5_000  # a longer table's totals are known by their label alone
+
+_SUM = "(?:grand |sub-? ?)?totals?|sum|summe|gesamt(?:summe)?|insgesamt|somme|suma|soma|totale|totaal|итого|всего|合计|总计|合計"
+_STATISTIC = (
+    r"mean|average|avg\.?|median|min(?:imum)?|max(?:imum)?|count|std\.? ?(?:dev\.?)?|sd|mittelwert|moyenne|平均"
+)
+TOTAL_LABEL = re.compile(rf"(?:{_SUM}|{_STATISTIC}|Σ)\s*(?:\(.*\))?\s*:?", re.IGNORECASE)
+MENTIONS_SUM = f"(?:^| )(?:{_SUM})(?:$|[ :])"
+NOTE = re.compile(
+    r"(?:(?:data )?sources?|(?:foot)?notes?|quelle|fuente|fonte|copyright)\s*(?::|$)|(?:exported|generated|last updated)\b"
+    r"|©|\*+ ?\w|\(?[0-9]+ rows\b|数据来源|注[:：]|[^:]+:$",
+    re.IGNORECASE,
+)
+
+
+def trim_rows(grid: Grid, layout: Layout) -> tuple[Grid, list[SkippedLine]]:
+    """The grid with only its rows of data, and the lines that went."""
+    skipped: list[SkippedLine] = []
+    for find in (_interruptions, _other_table, _footer, _sums):
+        kept = np.ones(len(grid.lines), bool)
+        for reason, positions in find(grid, layout):
+            positions = positions[kept[positions]]
+            kept[positions] = False
+            if reason and len(positions):
+                skipped += [row.skipped(reason) for row in grid.rows(positions[:MAX_LISTED])]
+        if not kept.any():
+            raise no_rows_error()
+        grid = grid.keeping(kept)
+    return grid, skipped
+
+
+Found = Iterator[tuple[str, np.ndarray]]  # a reason (empty for blank lines), and the positions of the rows
+
+
+def _rows_holding(columns: list[Cells], cells: list[str], positions: np.ndarray) -> np.ndarray:
+    """Those of the positions at which every column has its given text."""
+    for column, cell in zip(columns, cells, strict=True):
+        if len(positions):
+            positions = positions[column.take(positions).holding(cell)]
+    return positions
+
+
+def _interruptions(grid: Grid, layout: Layout) -> Found:
+    first, *others = grid.columns
+    if first.text is None:
+        return
+    text, blanks = stripped(first.text), [""] * len(others)
+    yield "", _rows_holding(others, blanks, np.flatnonzero(first.holding("")))
+    yield "comment", np.flatnonzero(matches(text, COMMENT))
+    yield "comment", _rows_holding(others, blanks, np.flatnonzero(matches(text, LONE_COMMENT)))
+    if any(map(is_word, grid.header)):
+        yield "repeated header", _rows_holding(others, grid.header[1:], np.flatnonzero(first.holding(grid.header[0])))
+
+
+def _gaps(grid: Grid) -> np.ndarray:
+    """The positions of rows that follow a blank line, unless the whole table is double-spaced."""
+    count = len(grid.lines)
+    if grid.lines[-1] - grid.lines[0] + 1 == count:
+        return np.array([], int)
+    positions = np.flatnonzero(np.diff(grid.lines) > 1) + 1
+    return positions if len(positions) < 0.6 * (count - 1) else positions[:0]
+
+
+def _other_table(grid: Grid, layout: Layout) -> Found:
+    """Other names after a blank line start another table, whose rows must not join this one's."""
+    starts = _gaps(grid)[:FOOTER_ROWS]
+    positions = np.union1d(starts, starts + 1)  # it may have a title
+    positions = positions[positions < len(grid.lines) - 1]
+    for position, row in zip(positions, grid.rows(positions), strict=True):
+        names = [row.cells[place] for place in layout.value_columns if place < len(row.cells) and row.cells[place]]
+        is_names = (
+            names and all(map(is_word, names)) and len(set(row.cells) - {""}) > 1 and row.line not in grid.misfits
+        )
+        if is_names and len(set(names)) >= min(2, len(layout.value_columns)):
+            has_title = position not in starts
+            if not has_title or not any(map(is_value, grid.rows([position - 1])[0].cells)):
+                yield "under the table", np.arange(position - has_title, len(grid.lines))
+                return
+
+
+def _footer(grid: Grid, layout: Layout) -> Found:
+    count = len(grid.lines)
+    start = max(count - FOOTER_ROWS, 0)
+    gaps = _gaps(grid)
+    rows = grid.rows(range(start, count))
+    # A row is set apart if a blank line lies above it, with no row of values in between.
+    is_apart, apart = False, []
+    for position, row in enumerate(rows, start):
+        is_apart = position in gaps or is_apart
+        apart.append(is_apart)
+        is_apart = is_apart and _footer_reason(row, rows, layout, is_apart) is not None
+    for position in range(count - 1, start, -1):
+        reason = _footer_reason(rows[position - start], rows, layout, apart[position - start])
+        if reason is None:
+            return
+        yield reason, np.array([position])
+
+
+def _footer_reason(row: Row, rows: list[Row], layout: Layout, is_apart: bool) -> str | None:
+    """Why one of the last rows is not data, or None. A bad or missing value is no reason."""
+    filled = [(place, cell) for place, cell in enumerate(row.cells) if cell]
+    if not filled or (is_rule(row) and len(filled[0][1]) > 3):
+        return "note"
+    place, label = filled[0]
+    if not is_word(label):
+        return None
+    # "Average" that other rows share is a level of a category.
+    if sum(other.cells[place] == label for other in rows) > 1:
+        return None
+    displaces_value = place in layout.value_columns
+    if TOTAL_LABEL.fullmatch(label) or (displaces_value and re.search(MENTIONS_SUM, label, re.IGNORECASE)):
+        return "total" if layout.value_columns else None
+    values = sum(is_value(cell) for place, cell in filled if place in layout.value_columns)
+    if NOTE.match(label) and (displaces_value or is_apart or values < len(layout.value_columns)):
+        return "note"
+    if values or not layout.value_columns:
+        return "note" if is_apart and displaces_value and len(filled) < len(row.cells) else None
+    is_alone = len(filled) == 1 and len(row.cells) > 1
+    words = len(" ".join(cell for _, cell in filled).split())
+    is_prose = words >= 3 if displaces_value else is_alone and words >= 5
+    return "note" if is_apart or is_prose or (is_alone and displaces_value and place == 0) else None
+
+
+def _sums(grid: Grid, layout: Layout) -> Found:
+    """Subtotals, and a last row of totals with no usual label: both are known by adding up the rows above."""
+    count = len(grid.lines)
+    if not 3 <= count <= SUMMED_ROWS:
+        return
+    text = [stripped(column.as_text()) for column in grid.columns]
+    labelled = np.flatnonzero(np.any([matches(column, MENTIONS_SUM) for column in text[:3]], axis=0))
+    last = grid.rows([count - 1])[0].cells
+    has_hole = any(not last[place] or is_word(last[place]) for place in layout.value_columns if place < len(last))
+    has_hole = has_hole or any(not cell and matches(text[place][:-1], ".").all() for place, cell in enumerate(last))
+    columns = [parse_numbers(text[place], None).values for place in layout.value_columns if place < len(text)]
+    if not columns:
+        return
+    numbers = np.column_stack(columns)
+
+    def summed_columns(position: int, above: np.ndarray) -> tuple[int, int]:
+        """How many of the row's numbers are the sums of those above, and how many numbers it has."""
+        own = numbers[position]
+        adds_up = np.isclose(own, np.nansum(above, axis=0), rtol=1e-6, atol=0) & ((np.abs(above) > 0).sum(axis=0) > 1)
+        return int(adds_up.sum()), int((np.abs(own) > 0).sum())
+
+    with np.errstate(over="ignore", invalid="ignore"):
+        found = [
+            position
+            for previous, position in zip([-1, *labelled], labelled, strict=False)
+            if summed_columns(position, numbers[previous + 1 : position])[0]
+        ]
+        summed, present = summed_columns(count - 1, np.delete(numbers, [*found, count - 1], axis=0))
+    # 1, 2, 3, 6 is not a total, so a short table must also leave a label or a hole.
+    is_total = summed == present and (count > 3 and summed > 0 if has_hole else count > 6 and summed > 1)
+    if is_total or (summed and count - 1 in labelled):
+        found.append(count - 1)
+    yield "total", np.unique(np.array(found, int))
