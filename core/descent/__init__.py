@@ -1,0 +1,1 @@
+"""Gradient descent: one loop, and the small parts that it is given."""

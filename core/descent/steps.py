@@ -1,0 +1,104 @@
+"""Ways to take steps: on the whole cost, on mini-batches, or on one row at a time."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.linalg import blas
+
+from core.arrays import Floats, Indices
+from core.descent.updates import Rate, Update, plain
+
+Gradient = Callable[[Floats], Floats]
+TermRows = Callable[[Indices], tuple[Floats, Floats]]
+
+_ROWS_FETCHED_TOGETHER = 4_096
+_STEPS_SOLVED_TOGETHER = 96
+
+
+@dataclass
+class Stepper:
+    """θ ← θ − α · direction(gradient)"""
+
+    gradient: Gradient
+    rate: Rate
+    update: Update = plain
+    whitener: Floats | None = None  # W, to precondition: the step is taken in φ, where θ = W·φ
+    shrink: Callable[[Floats, float], Floats] | None = None  # the proximal step of an L1 penalty
+    _memory: Any = field(default=None, init=False)
+
+    def advance(self, theta: Floats, done: int, count: int) -> Floats:
+        for step in range(done, done + count):
+            rate, gradient = self.rate.at(step), self.gradient(theta)
+            if self.whitener is None:
+                direction, self._memory = self.update(gradient, self._memory)
+            else:
+                direction, self._memory = self.update(gradient.dot(self.whitener), self._memory)
+                direction = self.whitener.dot(direction)
+            theta = theta - rate * direction
+            if self.shrink:
+                theta = self.shrink(theta, rate)
+        return theta
+
+
+def epochs(rows: int, seed: int) -> Iterator[Indices]:
+    """The order of the rows in each epoch."""
+    random = np.random.RandomState(seed)
+    while True:
+        yield random.permutation(rows)
+
+
+class RowStream:
+    """Terms and targets in shuffled order, epoch after epoch."""
+
+    def __init__(self, term_rows: TermRows, rows: int, batch_size: int, seed: int) -> None:
+        size = batch_size * max(1, _ROWS_FETCHED_TOGETHER // batch_size)
+        self._chunks = (
+            term_rows(order[start : start + size]) for order in epochs(rows, seed) for start in range(0, rows, size)
+        )
+        self._X, self._y, self._used = np.empty(0), np.empty(0), 0
+
+    def take(self, count: int) -> tuple[Floats, Floats]:
+        """The next rows: fewer than `count` where an epoch ends."""
+        if self._used >= len(self._y):
+            (self._X, self._y), self._used = next(self._chunks), 0
+        taken = slice(self._used, self._used + count)
+        self._used += count
+        return self._X[taken], self._y[taken]
+
+
+def mini_batch_gradient(stream: RowStream, batch_size: int, ridge_per_row: Floats) -> Gradient:
+    """Each call estimates the gradient from the next batch. A short last batch counts for its share of a step."""
+
+    def gradient(theta: Floats) -> Floats:
+        X, y = stream.take(batch_size)
+        return ((X.dot(theta) - y).dot(X) + len(y) * ridge_per_row * theta) / batch_size
+
+    return gradient
+
+
+@dataclass
+class SingleRowStepper:
+    """Plain single-row steps with no penalty, many at a time, with the same iterates as one at a time.
+
+    Row i's error is eᵢ = xᵢ·θ − yᵢ − Σ αⱼ (xᵢ·xⱼ) eⱼ over the earlier rows j: a triangular system for e.
+    """
+
+    stream: RowStream
+    rate: Rate
+    whitener: Floats | None = None
+
+    def advance(self, theta: Floats, done: int, count: int) -> Floats:
+        end = done + count
+        while done < end:
+            X, y = self.stream.take(min(end - done, _ROWS_FETCHED_TOGETHER))
+            directions = X if self.whitener is None else X @ self.whitener @ self.whitener.T
+            moves = directions * self.rate.at(np.arange(done, done + len(y)))[:, None]
+            for start in range(0, len(y), _STEPS_SOLVED_TOGETHER):
+                block = slice(start, start + _STEPS_SOLVED_TOGETHER)
+                rows, move = X[block], moves[block]
+                errors = blas.dtrsv(move.dot(rows.T).T, rows.dot(theta) - y[block], lower=True, diag=True)
+                theta = theta - errors.dot(move)
+            done += len(y)
+        return theta

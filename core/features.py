@@ -1,0 +1,85 @@
+"""A column as the model sees it: numbers, days since an origin, or level numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.errors import InputError
+from core.limits import MAX_LEVELS
+from core.tables import column_kind
+
+SECONDS_IN = {"days": 86_400, "hours": 3_600, "seconds": 1}
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    kind: str  # number, date or category
+    low: float = 0.0  # the training range, in the feature's own unit
+    high: float = 0.0
+    levels: tuple[str, ...] = ()  # the first is the reference
+    origin: str = ""  # a date counts `unit`s from this ISO moment
+    unit: str = ""
+
+    @classmethod
+    def describing(cls, name: str, column: pd.Series) -> "Feature":
+        """How to encode a column that has no missing values. The range is filled in once it is encoded."""
+        kind = column_kind(column)
+        if kind == "number":
+            return cls(name, kind)
+        if kind == "date":
+            first, last = _naive(column).agg(["min", "max"])
+            span = (last - first).total_seconds()
+            unit = next((unit for unit, seconds in SECONDS_IN.items() if span >= 2 * seconds), "seconds")
+            origin = first.floor("s" if unit == "seconds" else "D")
+            return cls(name, kind, origin=origin.isoformat(), unit=unit)
+        values = column.unique()
+        if len(values) > MAX_LEVELS:
+            raise InputError(
+                f"{name!r} is text with {len(values):,} different values, and a category may have {MAX_LEVELS}. "
+                "Choose a column of numbers or dates, or one with fewer values."
+            )
+        spellings = {_level_key(value): str(value) for value in sorted(values, key=str, reverse=True)}
+        return cls(name, "category", levels=tuple(sorted(spellings.values())))
+
+    @property
+    def is_category(self) -> bool:
+        return self.kind == "category"
+
+    def encode(self, column: pd.Series) -> Floats:
+        """NaN where a value is missing, unreadable or an unseen level."""
+        if self.is_category:
+            number_of = {_level_key(level): number for number, level in enumerate(self.levels)}
+            codes, values = pd.factorize(column)
+            return np.array([*(number_of.get(_level_key(value), np.nan) for value in values), np.nan])[codes]
+        if self.kind == "date":
+            if column_kind(column) != "date":
+                column = pd.to_datetime(column.astype("str"), errors="coerce", format="ISO8601", utc=True)
+            elapsed = _naive(column).to_numpy("datetime64[us]") - np.datetime64(self.origin, "us")
+            return elapsed / np.timedelta64(SECONDS_IN[self.unit], "s")
+        return as_numbers(column)
+
+    def decode(self, values: Floats) -> np.ndarray:
+        """Encoded values as a person knows them."""
+        if self.is_category:
+            return np.array(self.levels, dtype=object)[values.astype(int)]
+        if self.kind == "date":
+            elapsed = np.round(values * SECONDS_IN[self.unit] * 1e3).astype("timedelta64[ms]")
+            return np.datetime64(self.origin, "ms") + elapsed
+        return values
+
+
+def as_numbers(column: pd.Series) -> Floats:
+    if column_kind(column) != "number":
+        column = pd.to_numeric(column.astype(object), errors="coerce")
+    return column.to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def _naive(dates: pd.Series) -> pd.Series:
+    return dates if dates.dt.tz is None else dates.dt.tz_convert(None)
+
+
+def _level_key(value: object) -> str:
+    return " ".join(str(value).split()).casefold()

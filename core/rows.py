@@ -1,0 +1,160 @@
+"""From a table to the arrays that a fit uses."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import EPSILON, Floats, Indices
+from core.errors import InputError
+from core.features import Feature, as_numbers
+from core.limits import MAX_DEGREE
+from core.tables import column_kind, find_column
+from core.tables.suggest import _usable_columns
+
+_LARGEST_VALUE = 1e100  # squares of squares must stay finite
+_YEAR_NAME = re.compile(r"(?:^|[\W_])(?:years?|yr|date|time|jahr|ann[ée]e|a[ñn]o|anno|jaar|rok|år)(?:$|[\W_])|年", re.I)
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    x: Floats  # (features, rows), encoded
+    y: Floats
+    positions: Indices  # where each row stands in the table
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def __getitem__(self, which: slice | Indices) -> "Rows":
+        x = self.x[:, which] if isinstance(which, slice) else self.x.take(which, axis=1)
+        return Rows(x, self.y[which], self.positions[which])
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """The columns in use, and the rows that have a value in each."""
+
+    frame: pd.DataFrame
+    target: str
+    features: tuple[str, ...]
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, target: str, features: tuple[str, ...]) -> "Columns":
+        frame = frame.rename(columns=str)
+        if frame.columns.has_duplicates:
+            raise InputError("Two columns have the same name. Rename one of them.")
+        if not target:
+            raise InputError("Choose a target: the column to predict.")
+        target = usable_column(frame, target)
+        if column_kind(frame[target]) != "number":
+            held = "dates" if column_kind(frame[target]) == "date" else "text"
+            raise InputError(
+                f"The target {target!r} holds {held}. Descent Lab is a regression tool: it predicts a number. "
+                "Choose a numeric target."
+            )
+        names = tuple(dict.fromkeys(usable_column(frame, name) for name in features))
+        if not names:
+            raise InputError("Choose at least one feature: a column to predict from.")
+        if target in names:
+            raise InputError(f"{target!r} is the target, so it cannot also be a feature. Choose another column.")
+        return cls(frame, target, names)
+
+    def gaps(self, name: str) -> np.ndarray:
+        column = self.frame[name]
+        return ~np.isfinite(as_numbers(column)) if column_kind(column) == "number" else column.isna().to_numpy()
+
+    @cached_property
+    def left_out(self) -> np.ndarray:
+        """True for each row that lacks a value in a column in use."""
+        return np.logical_or.reduce([self.gaps(name) for name in (self.target, *self.features)])
+
+    def count_usable(self) -> int:
+        count = len(self.frame) - int(np.count_nonzero(self.left_out))
+        if count < 2:
+            raise InputError(
+                f"{'Only one row has' if count else 'No row has'} a value in every column in use, and a fit needs "
+                "at least two. Add rows, or choose columns with fewer gaps."
+            )
+        return count
+
+    def positions(self, order: Indices) -> Indices:
+        """From places among the usable rows to places in the table."""
+        return np.flatnonzero(~self.left_out)[order] if self.left_out.any() else order
+
+    @cached_property
+    def time_feature(self) -> str | None:
+        """The feature that puts the rows in time order: dates, or a column of years."""
+        kinds = {name: column_kind(self.frame[name]) for name in self.features}
+        numeric = [name for name in self.features if kinds[name] == "number"]
+        dates = (name for name in self.features if kinds[name] == "date")
+        years = (name for name in numeric if _holds_years(name, as_numbers(self.frame[name]), len(numeric) == 1))
+        return next(dates, None) or next(years, None)
+
+    def encode(self, positions: Indices, training: int) -> tuple[tuple[Feature, ...], Rows, tuple[str, ...]]:
+        """The features, the rows at `positions`, and the names of constant features, which are dropped.
+
+        Only the first `training` rows decide anything; the rest are the test set.
+        """
+        features, constant = [], []
+        x = np.empty((len(self.features), len(positions)))
+        for name in self.features:
+            column = self.frame[name]
+            seen = column if column_kind(column) == "number" else column.iloc[positions[:training]]
+            feature = Feature.describing(name, seen)
+            values = x[len(features)]
+            feature.encode(column).take(positions, out=values, mode="clip")
+            # A level that only the test set has is scored as the reference level.
+            np.nan_to_num(values[training:], copy=False)
+            low, high = _checked_range(name, values[:training])
+            if high - low <= 4 * EPSILON * max(abs(low), abs(high)):
+                constant.append(name)
+            else:
+                features.append(replace(feature, low=low, high=high))
+        if not features:
+            subject = f"The only feature, {constant[0]!r}, is" if len(constant) == 1 else "Every feature is"
+            raise InputError(
+                f"{subject} constant: it has the same value in every row, so it fixes no slope. "
+                "Choose a column that varies."
+            )
+        y = as_numbers(self.frame[self.target]).take(positions)
+        _checked_range(self.target, y)
+        return tuple(features), Rows(x[: len(features)], y, positions), tuple(constant)
+
+
+def usable_column(frame: pd.DataFrame, wanted: str) -> str:
+    """The column's real name. A column whose format the reader could not settle is refused once it is used."""
+    name = find_column(list(frame.columns), wanted)
+    if message := frame.attrs.get("ambiguous", {}).get(name):
+        raise InputError(message)
+    return name
+
+
+def default_features(frame: pd.DataFrame, target: str) -> tuple[str, ...]:
+    """Every other column of numbers or dates, bar row numbers, ids and mostly empty ones."""
+    target = usable_column(frame, target)
+    return tuple(name for name in _usable_columns(frame) if name != target)
+
+
+def count_distinct(values: Floats) -> int:
+    """Exact while it matters to a degree; beyond that, only "enough"."""
+    enough = MAX_DEGREE + 2
+    return enough if len(pd.unique(values[:500])) >= enough else min(len(pd.unique(values)), enough)
+
+
+def _checked_range(name: str, values: Floats) -> tuple[float, float]:
+    low, high = float(values.min()), float(values.max())
+    if max(-low, high) > _LARGEST_VALUE or 0 < high - low < 1 / _LARGEST_VALUE:
+        raise InputError(f"The values of {name!r} are beyond 1e100 or vary by less than 1e-100. Use another unit.")
+    return low, high
+
+
+def _holds_years(name: str, values: Floats, alone: bool) -> bool:
+    if not (np.fmin.reduce(values) >= 1500 and np.fmax.reduce(values) <= 2200):
+        return False
+    if _YEAR_NAME.search(name):
+        # Among several features, "year built" is a property of the row and not its place in time.
+        return alone or bool(_YEAR_NAME.fullmatch(name))
+    distinct = np.unique(values[np.isfinite(values)])
+    return alone and distinct[0] >= 1800 and bool(np.all(distinct % 1 == 0) and np.all(np.diff(distinct) == 1))

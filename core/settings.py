@@ -1,0 +1,222 @@
+"""Each setting's name, default and range, once. Flags, widgets and links derive from this."""
+
+import difflib
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal
+
+from core.errors import InputError
+from core.limits import MAX_DEGREE
+
+AUTO: Literal["auto"] = "auto"
+Auto = Literal["auto"]
+
+
+@dataclass(frozen=True)
+class Spec:
+    label: str
+    help: str
+    kind: type = str
+    words: tuple[str, ...] = ()  # the choices, or the words allowed in place of a number
+    low: float = -1e100
+    high: float = 1e100
+    many: bool = False
+
+    def check(self, value: Any) -> Any:
+        """The value in its proper type. Text is parsed, since flags and links carry nothing else."""
+        if self.many and not isinstance(value, str) and isinstance(value, Iterable):
+            items = tuple(self._check_one(item) for item in value)
+            if self.words and (not items or any(item in self.words for item in items)):
+                if len(items) != 1:
+                    raise self._refusal(value)
+                return items[0]
+            return items
+        checked = self._check_one(value)
+        return (checked,) if self.many and checked not in self.words else checked
+
+    def _check_one(self, value: Any) -> Any:
+        word = value.strip().lower() if isinstance(value, str) else None
+        if word in self.words:
+            return word
+        if self.kind is bool and str(value).lower() in ("true", "false"):
+            return str(value).lower() == "true"
+        if self.kind is str and not self.words and isinstance(value, str | int):
+            return str(value)
+        if self.kind in (int, float) and not isinstance(value, bool):
+            try:
+                number = float(value)
+            except (TypeError, ValueError, OverflowError):
+                number = math.nan
+            if self.low <= number <= self.high and (self.kind is float or number.is_integer()):
+                return self.kind(number)
+        raise self._refusal(value)
+
+    def _refusal(self, value: Any) -> InputError:
+        allowed = {
+            bool: ["true or false"],
+            int: [f"a whole number from {self.low:,.0f} to {self.high:,.0f}"],
+            float: [f"a number from {self.low:g} to {self.high:g}"],
+            str: [] if self.words else ["a column's name"],
+        }[self.kind]
+        return InputError(f"{self.label} must be {' or '.join([*allowed, *self.words])}, not {str(value)[:60]!r}.")
+
+
+def _setting(default: Any, label: str, help: str, kind: type = str, *words: str, **more: Any) -> Any:
+    return field(default=default, metadata={"spec": Spec(label, help, kind, words, **more)})
+
+
+# fmt: off
+@dataclass(frozen=True)
+class Settings:
+    target: str = _setting("", "Target", "The column to predict: y.")
+    features: tuple[str, ...] = _setting((), "Features", "The columns to predict it from: x.", many=True)
+
+    degree: int | Auto = _setting(
+        AUTO, "Degree", "1 is a line, 2 a parabola, 0 the mean. Auto takes the simplest that validation supports.",
+        int, AUTO, low=0, high=MAX_DEGREE)
+    intercept: bool = _setting(True, "Intercept", "Without it, the curve goes through the origin.", bool)
+    products: bool = _setting(True, "Products of features", "From degree 2, also use terms such as a·b.", bool)
+    per_level: bool = _setting(
+        False, "A curve per level", "Each level of a category gets its own curve, not only a shift.", bool)
+    scaling: str = _setting(
+        "standard", "Scaling", "Standard gives every term mean 0 and spread 1. None uses the raw powers of x.",
+        str, "standard", "none")
+
+    penalty: str = _setting(
+        "none", "Penalty", "Holds coefficients back, against overfitting. Ridge shrinks them; lasso sets some to zero.",
+        str, "none", "ridge", "lasso", "elastic-net")
+    lambda_: float | Auto = _setting(
+        AUTO, "Strength λ", "How hard the penalty pulls. Auto takes the strongest that validation supports.",
+        float, AUTO, low=0)
+    l1_ratio: float = _setting(
+        0.5, "L1 share", "Elastic net's mix: 0 is ridge and 1 is lasso.", float, low=0, high=1)
+
+    optimizer: str = _setting(
+        AUTO, "Optimizer", "Auto always ends at the optimum. With any other, the model is where the descent stops.",
+        str, AUTO, "batch", "mini-batch", "sgd")
+    learning_rate: float | Auto = _setting(
+        AUTO, "Learning rate", "The size of each step, α. Too small crawls; too large diverges.",
+        float, AUTO, low=1e-100)
+    max_iterations: int | Auto = _setting(
+        AUTO, "Iterations", "The most steps to take. In textbook mode, exactly this many.",
+        int, AUTO, low=1, high=10**8)
+    textbook: bool = _setting(
+        False, "Textbook mode", "Raw x, plain steps, a zero start and exactly the steps asked for, as in a course.",
+        bool)
+    precondition: bool = _setting(
+        True, "Preconditioning", "Steps in coordinates that make the cost a round bowl. The optimum is the same.", bool)
+    update: str = _setting(
+        "plain", "Update rule", "Momentum remembers past gradients. Adam also sizes each coefficient's step.",
+        str, "plain", "momentum", "adam")
+    momentum: float = _setting(
+        0.9, "Momentum β", "The share of the last step that carries over.", float, low=0, high=0.999)
+    schedule: str = _setting(
+        AUTO, "Rate schedule", "Auto keeps the rate constant, but lets the automatic rate of noisy steps decay.",
+        str, AUTO, "constant", "decaying")
+    batch_size: int = _setting(32, "Batch size", "Rows in each mini-batch step.", int, low=1, high=10**9)
+    start: tuple[float, ...] | str = _setting(
+        "zero", "Start", "zero, random, or θ₀, θ₁, … on the terms as scaled. One value fills all.",
+        float, "zero", "random", many=True)
+    gradient_tolerance: float = _setting(
+        0.0, "Gradient tolerance", "Stop once every component of the gradient in θ is below this. 0 is off.",
+        float, low=0)
+    step_tolerance: float = _setting(
+        0.0, "Step tolerance", "Stop after a step in θ shorter than this. 0 is off.", float, low=0)
+    cost_tolerance: float = _setting(
+        0.0, "Cost tolerance", "Stop once the cost changes by less than this. 0 is off.", float, low=0)
+
+    cv: str = _setting(
+        AUTO, "Validation", "How rows are held out. Auto: forward for time, leave-one-out under 50 rows, else k-fold.",
+        str, AUTO, "k-fold", "leave-one-out", "holdout", "forward")
+    folds: int = _setting(10, "Folds", "How many groups of rows are held out in turn.", int, low=2, high=100)
+    holdout_share: float = _setting(
+        0.2, "Holdout share", "The share of rows that each holdout keeps back.", float, low=0.05, high=0.9)
+    repeats: int = _setting(5, "Repeats", "How many random holdouts are scored.", int, low=1, high=100)
+    test_share: float = _setting(
+        0.0, "Test share", "The share of rows put aside for a final score. No choice and no fit sees them.",
+        float, low=0, high=0.5)
+    seed: int = _setting(0, "Seed", "Fixes every shuffle and random start.", int, low=0, high=2**32 - 1)
+    # fmt: on
+
+    def __post_init__(self) -> None:
+        for name, spec in SPECS.items():
+            object.__setattr__(self, name, spec.check(getattr(self, name)))
+        if self.penalty == "none" and self.lambda_ not in (AUTO, 0):
+            raise InputError("λ has no effect without a penalty. Name one: ridge, lasso or elastic-net.")
+        if self.update != "plain" and (reason := self.why_only_plain_updates):
+            raise InputError(reason)
+
+    def but(self, **changes: Any) -> "Settings":
+        for name in changes.keys() - SPECS.keys():
+            nearest = difflib.get_close_matches(name, SPECS, n=1)
+            raise InputError(f"There is no setting {name!r}." + (f" Did you mean {nearest[0]!r}?" if nearest else ""))
+        return replace(self, **changes)
+
+    def pick(self, names: Iterable[str]) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names}
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            public_name(name): list(value) if isinstance(value, tuple) else value
+            for name, value in self.pick(SPECS).items()
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Settings":
+        if missing := [public_name(name) for name in SPECS if public_name(name) not in stored]:
+            raise InputError(f"The setting {missing[0]!r} is missing.")
+        return cls(**{name: stored[public_name(name)] for name in SPECS})
+
+    @property
+    def l1_share(self) -> float:
+        return {"lasso": 1.0, "elastic-net": self.l1_ratio}.get(self.penalty, 0.0)
+
+    @property
+    def why_only_plain_updates(self) -> str:
+        if self.textbook:
+            return "Textbook mode takes plain steps. Turn it off to use momentum or Adam."
+        if self.l1_share:
+            return "Lasso and elastic net take plain proximal steps. Use ridge or no penalty with momentum or Adam."
+        return ""
+
+    @property
+    def why_no_preconditioning(self) -> str:
+        if self.textbook:
+            return "Textbook mode takes plain steps, with no preconditioning."
+        if self.l1_share:
+            return "Lasso and elastic net step in the terms' own coordinates, with no preconditioning."
+        return ""
+
+    @property
+    def preconditioned(self) -> bool:
+        return self.precondition and not self.why_no_preconditioning
+
+    @property
+    def standardised(self) -> bool:
+        return self.scaling == "standard" and not self.textbook
+
+    @property
+    def has_stop_rule(self) -> bool:
+        return bool(self.gradient_tolerance or self.step_tolerance or self.cost_tolerance)
+
+    @property
+    def method(self) -> str:
+        """The optimizer in effect: steering the descent by hand selects batch."""
+        steered = self.pick(STEERING) != DEFAULTS.pick(STEERING)
+        return "batch" if self.optimizer == AUTO and steered else self.optimizer
+
+
+def public_name(name: str) -> str:
+    return name.rstrip("_")
+
+
+SPECS: dict[str, Spec] = {each.name: each.metadata["spec"] for each in fields(Settings)}
+DEFAULTS = Settings()
+
+STOP_RULES = ("gradient_tolerance", "step_tolerance", "cost_tolerance")
+STEERING = ("learning_rate", "max_iterations", "textbook", "update", "schedule", "start", *STOP_RULES)
+DESCENT = ("optimizer", "precondition", "momentum", "batch_size", *STEERING)
+VALIDATION = ("cv", "folds", "holdout_share", "repeats", "test_share", "seed")
+# Changing one of these means going back to the rows.
+PREPARATION = ("target", "features", "products", "per_level", *VALIDATION)

@@ -1,0 +1,153 @@
+"""Score every degree × λ on held-out rows, from the summaries."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, rounded
+from core.design import y_spread
+from core.errors import InputError
+from core.prepared import Prepared, resolve
+from core.problem import design_for, weights_on
+from core.settings import AUTO, SPECS, Settings
+from core.summary import Summary
+from core.validation.leverage import LeaveOneOut
+from core.validation.search import Search
+from core.validation.splits import MOST_ROWS_TO_REFIT
+from core.watch import Watch
+
+AUTO_DEGREE = 10
+AUTO_TERMS = 60
+LAMBDAS_TRIED = 20
+_MOST_CANDIDATES = 5_000
+# Rough arithmetic per second, to refuse at once what would only run into the time limit.
+_WORK_PER_SECOND = 2e10
+
+
+def sweep(
+    data: pd.DataFrame | Prepared,
+    settings: Settings | None = None,
+    *,
+    degrees: Iterable[int] | None = None,
+    lambdas: Iterable[float] | None = None,
+    watch: Watch | None = None,
+    **keywords: Any,
+) -> Search:
+    """Validate each of `degrees` × `lambdas`. Either defaults to its setting: the one value, or what auto tries."""
+    prepared, settings = resolve(data, settings, keywords)
+    watch = watch or Watch()
+    if degrees is None:
+        degrees = auto_degrees(prepared, settings) if settings.degree == AUTO else [settings.degree]
+    tried_degrees = _checked("degree", degrees)
+    if tried_degrees[0] == 0 and not settings.intercept:
+        raise InputError("Degree 0 without an intercept leaves nothing to fit. Use degree 1 or higher.")
+    if lambdas is None and settings.lambda_ == AUTO:
+        lambdas = auto_lambdas(prepared, settings, tried_degrees[-1], watch)
+    tried_lambdas = _checked("lambda_", [settings.lambda_] if lambdas is None else lambdas)
+    settings.but(lambda_=tried_lambdas[-1])  # refuses a λ that has no penalty to go with it
+    key = (tried_degrees, tried_lambdas, settings.l1_share, settings.intercept, settings.standardised)
+    return prepared.remember(key, lambda: _search(prepared, settings, tried_degrees, tried_lambdas, watch))
+
+
+def auto_degrees(prepared: Prepared, settings: Settings, at_most: int = AUTO_DEGREE) -> range:
+    """From the mean up, as far as the distinct values reach and the number of terms allows."""
+    counts = zip(prepared.distinct, prepared.family.levels, strict=True)
+    supported = sum(distinct - 1 for distinct, levels in counts if not levels)
+    highest = prepared.family.highest_degree(AUTO_TERMS, min(at_most, supported))
+    return range(0 if settings.intercept else 1, highest + 1)
+
+
+def auto_lambdas(prepared: Prepared, settings: Settings, degree: int, watch: Watch) -> tuple[float, ...]:
+    """From a λ too weak to matter to one that leaves little but the mean, evenly spaced in the logarithm."""
+    if settings.penalty == "none":
+        return (0.0,)
+    design = design_for(prepared, prepared.whole(degree, watch), settings, max(degree, 1), penalised=True)
+    first, rows, share = int(design.intercept), design.rows, settings.l1_share
+    sizes = np.linalg.norm(design.factor[first:, first:-1], axis=0) / np.sqrt(rows)
+    smallest, largest = sizes[sizes > 0].min(), sizes.max()
+    ranges = []
+    if share < 1:
+        ranges.append(np.array([1e-3 * smallest**2, 10 * rows * largest**2]) / (1 - share))
+    if share > 0:
+        # No term can pull harder than rows · its size · y's spread, so at that λ every θ is zero.
+        ranges.append(np.array([1e-5 * smallest, largest]) * rows * (y_spread(design) or 1.0) / share)
+    low, high = np.clip(np.min(ranges, axis=0), 1e-100, 1e100)
+    return tuple(rounded(value, 2) for value in np.geomspace(low, high, LAMBDAS_TRIED))
+
+
+def _checked(name: str, values: Iterable[Any]) -> tuple[Any, ...]:
+    checked = {SPECS[name].check(value) for value in values}
+    if not checked or AUTO in checked:
+        raise InputError(f"{SPECS[name].label}: list at least one number to try.")
+    return tuple(sorted(checked))
+
+
+def _search(
+    prepared: Prepared, settings: Settings, degrees: tuple[int, ...], lambdas: tuple[float, ...], watch: Watch
+) -> Search:
+    _refuse_if_too_costly(prepared, settings, degrees, lambdas, watch)
+    summaries, plan = prepared.summaries(degrees[-1], watch), prepared.plan
+    whole = summaries.whole
+    errors, baseline, sizes = [], [], []
+    if plan.by_leverage:
+        left_out = LeaveOneOut(prepared, settings, degrees, lambdas, watch)
+        for number, part in enumerate(plan.parts):
+            rows, squares = prepared.training[part], np.zeros((len(lambdas), len(degrees)))
+            for block in left_out.errors(rows):
+                watch.tick("Leaving out each row", number / len(plan.parts))
+                squares += np.vecdot(block, block)
+            errors.append(squares.T)
+            baseline.append(np.sum((rows.y - whole.y_mean) ** 2) * (whole.rows / (whole.rows - 1)) ** 2)
+            sizes.append(len(rows))
+    for fold in summaries.folds:
+        weights = weights_on(fold.training, prepared, settings, degrees, lambdas, watch)
+        for held_out in fold.held_out:
+            errors.append(held_out.squared_error(weights))
+            baseline.append(held_out.squared_error(np.array([fold.training.y_mean])))
+            sizes.append(held_out.rows)
+    training_error = whole.squared_error(weights_on(whole, prepared, settings, degrees, lambdas, watch))
+    fold_errors: Floats = np.stack(errors, axis=-1)
+    fold_errors[~np.isfinite(fold_errors.sum(axis=-1) + training_error)] = np.nan
+    return Search(
+        degrees=degrees,
+        lambdas=lambdas,
+        scheme=plan.scheme,
+        description=plan.description,
+        overlap=plan.overlap,
+        fold_errors=fold_errors,
+        baseline_errors=np.array(baseline),
+        fold_sizes=np.array(sizes),
+        train_mse=training_error / whole.rows,
+        train_variance=total_squares(whole, settings.intercept) / whole.rows,
+        held_out_variance=total_squares(summaries.held_out, settings.intercept) / summaries.held_out.rows,
+        y_mean=whole.y_mean,
+    )
+
+
+def total_squares(summary: Summary, intercept: bool) -> float:
+    """R²'s denominator. Through the origin it is uncentred, as is the convention."""
+    return summary.y_squares + (0.0 if intercept else summary.rows * summary.y_mean**2)
+
+
+def _refuse_if_too_costly(
+    prepared: Prepared, settings: Settings, degrees: tuple[int, ...], lambdas: tuple[float, ...], watch: Watch
+) -> None:
+    plan, rows, terms = prepared.plan, len(prepared.training), len(prepared.family.terms(degrees[-1]))
+    with_l1 = bool(settings.l1_share and lambdas[-1])
+    if len(degrees) * len(lambdas) > _MOST_CANDIDATES:
+        raise InputError(f"A search may have {_MOST_CANDIDATES:,} candidates. List fewer degrees or values of λ.")
+    if plan.by_leverage and with_l1:
+        raise InputError(
+            f"Leave-one-out with lasso or elastic net refits once per row, and is limited to {MOST_ROWS_TO_REFIT} "
+            f"rows; this table has {rows:,}. Use k-fold."
+        )
+    per_fold = sum(20 * prepared.family.count(degree) ** 3 for degree in degrees) if with_l1 else terms**3
+    work = len(lambdas) * (4 * rows * terms**2 if plan.by_leverage else len(plan.splits) * per_fold)
+    if work > _WORK_PER_SECOND * watch.seconds:
+        remedy = "ridge, or a lower degree" if plan.scheme == "k-fold" and with_l1 else "k-fold with 10 folds or fewer"
+        raise InputError(
+            f"{plan.description.capitalize()} of {terms} terms on {rows:,} rows would take more than "
+            f"{watch.seconds:g} seconds. Use {remedy}."
+        )

@@ -1,0 +1,100 @@
+"""One sentence on whether to trust a fit, and the setting that would do better."""
+
+from dataclasses import dataclass
+
+from core.descent.repair import Remedy, repair
+from core.descent.run import Run
+from core.errors import InputError
+from core.problem import Problem
+from core.settings import AUTO, Settings
+from core.validation.search import Candidate, Search
+from core.validation.sweep import auto_degrees, auto_lambdas, sweep
+from core.watch import Watch
+from core.wording import counted, figure
+
+# With very many rows, validation can prove a difference that nobody would care about.
+_NEGLIGIBLE = 0.01
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: str  # diverged, unfinished, underfit, good fit, overfit, no better than the mean, or not validated
+    sentence: str
+    remedy: Remedy | None = None
+
+    def __str__(self) -> str:
+        return f"{self.kind.capitalize()}: {self.sentence}"
+
+
+def survey(problem: Problem, settings: Settings, watch: Watch) -> Search:
+    """The problem's own candidate among all that auto would try."""
+    prepared = problem.prepared
+    degrees = {*auto_degrees(prepared, settings), problem.degree}
+    lambdas = {*auto_lambdas(prepared, settings, max(degrees), watch), problem.lambda_}
+    try:
+        return sweep(prepared, settings, degrees=degrees, lambdas=lambdas, watch=watch)
+    except InputError:
+        # Too costly to look further afield, which is no reason to withhold a fit that was possible.
+        return sweep(prepared, settings, degrees=[problem.degree], lambdas=[problem.lambda_], watch=watch)
+
+
+def judge(problem: Problem, settings: Settings, run: Run, watch: Watch) -> Verdict:
+    return judge_descent(problem, settings, run) or _judge_model(problem, settings, survey(problem, settings, watch))
+
+
+def judge_descent(problem: Problem, settings: Settings, run: Run) -> Verdict | None:
+    """None where the descent arrived."""
+    if run.status == "converged":
+        return None
+    history, rate = run.history, run.rate.initial
+    if run.status == "diverged":
+        limit = "Steps on few rows need a smaller rate."
+        if run.steps_per_epoch == 1 or rate > run.stable_rate:
+            limit = f"Plain batch steps here are stable only below {run.stable_rate:.6g}."
+        sentence = (
+            f"the learning rate {rate:g} is too large, and the cost went from {figure(history.costs[0])} to "
+            f"{figure(history.costs[-1])} in {counted(history.steps, 'step')}. {limit}"
+        )
+    else:
+        sentence = (
+            f"the descent stopped after {counted(history.steps, 'step')} because {run.reason}, at cost "
+            f"{figure(history.costs[-1], 6)} where the optimum is {figure(problem.optimum_cost, 6)}. "
+            "The gap comes from the descent, not from the degree."
+        )
+    return Verdict(run.status, sentence, repair(problem, settings, run))
+
+
+def _judge_model(problem: Problem, settings: Settings, search: Search) -> Verdict:
+    mine, better = search.candidate(problem.degree, problem.lambda_), search.chosen
+    baseline = figure(search.baseline_mse**0.5)
+    if not better.scored:
+        return Verdict("not validated", "there are too few rows to hold any out and still fit this model.")
+    name, better_name = (_name(each, settings) for each in (mine, better))
+    changes = {"degree": better.degree, "lambda_": AUTO if settings.penalty == "none" else better.lambda_}
+    remedy = None if mine == better else Remedy(f"Use {better_name}", changes)
+    error, better_error = figure(mine.validation_mse**0.5), figure(better.validation_mse**0.5)
+    if not search.beats_mean:
+        sentence = (
+            f"always predicting the mean misses held-out rows by {baseline} (RMSE), and no curve tried does "
+            f"clearly better: the best scores {figure(search.best.validation_mse**0.5)}. Try other features."
+        )
+        return Verdict("no better than the mean", sentence, remedy if better.degree < mine.degree else None)
+    negligible = mine.degree > 0 and mine.validation_mse <= (1 + _NEGLIGIBLE) * better.validation_mse
+    if negligible or (search.as_good_as_best(mine) and mine.validation_mse < search.baseline_mse):
+        sentence = f"{name} misses held-out rows by {error} (RMSE), against {baseline} for the mean"
+        if better.degree < mine.degree:
+            return Verdict("good fit", f"{sentence}, though {better_name} does as well with {better_error}.", remedy)
+        return Verdict("good fit", f"{sentence}, and no other candidate does clearly better.")
+    training = figure(mine.train_mse**0.5) if mine.train_mse > 1e-20 * search.train_variance else "0"
+    if mine.scored and mine.train_mse > better.train_mse:
+        sentence = f"{name} is too stiff: it misses held-out rows by {error} (RMSE), where {better_name} scores"
+        return Verdict("underfit", f"{sentence} {better_error}.", remedy)
+    held_out = f"held-out rows by {error}" if mine.scored else "is not determined once a fold is held out"
+    sentence = f"{name} misses its own rows by {training} (RMSE) but {held_out}, where {better_name} scores"
+    return Verdict("overfit", f"{sentence} {better_error}.", remedy)
+
+
+def _name(candidate: Candidate, settings: Settings) -> str:
+    if candidate.degree == 0:
+        return "the mean"
+    return f"degree {candidate.degree}" + ("" if settings.penalty == "none" else f" with λ = {candidate.lambda_:g}")
