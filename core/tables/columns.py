@@ -10,16 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.limits import MAX_LEVELS
-from core.tables.dates import NOT_A_DATE, compact_dates, dates_from_numbers, parse_dates
+from core.tables.dates import NOT_A_DATE, could_be_dates, dates_from_numbers, parse_dates
 from core.tables.grid import Cells, Grid
 from core.tables.names import folded, tidied, unique_names
 from core.tables.numbers import numeric_marks, parse_numbers, points_look_decimal
 from core.tables.options import ReadOptions
 from core.tables.spelling import MISSING_LOWERCASE, is_date, is_word
-from core.tables.strings import Strings, among, as_mask, matches, spread_sample, stripped, strings
+from core.tables.strings import Strings, among, as_mask, matches, spread_sample, strings, stripped
 from core.tables.table import MAX_LISTED, shortened
 
-DATE_NAME = re.compile(r"date|datum|fecha|\bday\b|yyyymmdd|日期", re.IGNORECASE)
+DATE_NAME = re.compile(
+    r"(?<![a-z])(?<!to.)(?:date|datum|fecha)(?![a-z])|^(?:day|datetime|yyyymmdd)$|日期", re.IGNORECASE
+)
 LEVELS_THAT_LOOK_MISSING = {"none", "nil"}  # beside "mild" and "severe" they are answers
 
 
@@ -52,10 +54,9 @@ def type_column(name: str, cells: Cells, options: ReadOptions) -> Column:
         return Column(text.astype("category") if kind == "category" else text)
 
     text = strings([]) if cells.text is None else cells.text
-    positions = np.flatnonzero(as_mask(text.is_valid()))
-    text = stripped(text.drop_null())
-    is_present = ~_is_marked(text, MISSING_LOWERCASE, options)
-    text, positions = text.filter(is_present), positions[is_present]
+    text = stripped(text)
+    is_present = as_mask(text.is_valid()) & ~_is_marked(text, MISSING_LOWERCASE, options)
+    text, positions = text if is_present.all() else text.filter(is_present), np.flatnonzero(is_present)
 
     # A glance at some cells spares a long column of names the attempts that are bound to fail.
     glance = spread_sample(text, 200)
@@ -109,14 +110,10 @@ def _number_column(
         unreadable = _listed(text, positions, failed)
     if marks := numeric_marks(options.missing):
         values = np.where(np.isin(values, marks), np.nan, values)
-    if kind == "date":
+    if kind == "date" or (kind is None and DATE_NAME.search(name) and could_be_dates(values)):
         dates = dates_from_numbers(values)
         lost = np.flatnonzero(np.isnat(dates) & ~np.isnan(values))[:MAX_LISTED]
         return Column(dates, unreadable | {int(position): f"{values[position]:g}" for position in lost})
-    if kind is None and DATE_NAME.search(name) and (is_known := ~np.isnan(values)).any():
-        dates = compact_dates(np.where((values > 18e6) & (values < 22e6), values, np.nan))
-        if not np.isnat(dates[is_known]).any():
-            return Column(dates, unreadable)
     return Column(values, unreadable, "decimal", proven)
 
 

@@ -20,12 +20,17 @@ FIRST_SHORT_YEAR = 1969  # two digits are a year from here on, as in POSIX
 
 def parse_dates(text: Strings, order: str | None) -> Parsed:
     """Read stripped, non-empty cells. A time of day with no date falls on 1 January 1970."""
-    with contextlib.suppress(pa.ArrowInvalid):  # ISO 8601 throughout, which Arrow reads many times faster
-        return Parsed(text.cast(pa.timestamp("us")).to_numpy().copy())
+    for zone in (None, "UTC"):
+        with contextlib.suppress(pa.ArrowInvalid):  # ISO 8601 throughout, which Arrow reads many times faster
+            text[:1].cast(pa.timestamp("us", zone))  # failing on every cell would be slow
+            return Parsed(text.cast(pa.timestamp("us", zone)).to_numpy().copy())
+
+    encoded = text.dictionary_encode().combine_chunks()  # dates recur, and each spelling is read once
+    codes, text = encoded.indices.to_numpy(), pa.chunked_array([encoded.dictionary])
 
     readings = {name: np.full(len(text), NOT_A_DATE) for name in (DAY_FIRST, MONTH_FIRST)}
     left, is_dotted = np.arange(len(text)), False
-    mostly_clocks = matches(text, CLOCK_TIME).mean() > 0.5
+    mostly_clocks = matches(text, CLOCK_TIME)[codes].mean() > 0.5
     for pattern in (CLOCK_TIME,) if mostly_clocks else CALENDAR_DATES:
         found, part = groups(text.take(left), pattern)
         if found.any():
@@ -33,7 +38,7 @@ def parse_dates(text: Strings, order: str | None) -> Parsed:
             is_dotted |= "dotted" in part
             left = left[~found]
 
-    day_first, month_first = readings[DAY_FIRST], readings[MONTH_FIRST]
+    day_first, month_first = readings[DAY_FIRST][codes], readings[MONTH_FIRST][codes]
     only_day = np.count_nonzero(~np.isnat(day_first) & np.isnat(month_first))
     only_month = np.count_nonzero(np.isnat(day_first) & ~np.isnat(month_first))
     # A stray cell in the other order is a typing error. More than that, and the column has no one order.
@@ -42,7 +47,7 @@ def parse_dates(text: Strings, order: str | None) -> Parsed:
         proven = DAY_FIRST
     differing = np.flatnonzero(day_first.view(np.int64) != month_first.view(np.int64))
     if order or proven or not len(differing):
-        return Parsed(readings[order or proven or DAY_FIRST], proven)
+        return Parsed(month_first if (order or proven) == MONTH_FIRST else day_first, proven)
     return Parsed(np.where(np.isnat(day_first), month_first, day_first), doubtful=int(differing[0]))
 
 
@@ -51,9 +56,9 @@ def dates_from_numbers(numbers: np.ndarray) -> np.ndarray:
     known = numbers[~np.isnan(numbers)]
     typical = np.median(known) if len(known) else 0
     if 1_000 <= typical < 3_000:
-        return compact_dates(numbers * 10_000 + 101)
+        return _compact_dates(np.where(np.abs(numbers) < 1e4, numbers, np.nan) * 10_000 + 101)
     if 1e7 <= typical < 1e8:
-        return compact_dates(numbers)
+        return _compact_dates(numbers)
     is_unix = typical >= 1e8
     origin, unit = (
         (np.datetime64(0, "us"), 1e3 if typical >= 1e11 else 1e6) if is_unix else (SPREADSHEET_DAY_ZERO, 864e8)
@@ -63,7 +68,16 @@ def dates_from_numbers(numbers: np.ndarray) -> np.ndarray:
     return np.where(in_range, origin + ticks, NOT_A_DATE)
 
 
-def compact_dates(numbers: np.ndarray) -> np.ndarray:
+def could_be_dates(numbers: np.ndarray) -> bool:
+    """Whether the numbers are all like 20240131, or all a spreadsheet's count of days from about 1970 to 2060."""
+    known = numbers[~np.isnan(numbers)]
+    if not len(known):
+        return False
+    is_compact = known.min() > 18e6 and known.max() < 22e6 and not np.isnat(_compact_dates(known)).any()
+    return bool(is_compact or (known.min() > 25_000 and known.max() < 60_000))
+
+
+def _compact_dates(numbers: np.ndarray) -> np.ndarray:
     """20240131 as a date."""
     usable = (numbers >= 1e7) & (numbers < 1e8) & (numbers == np.round(numbers))
     whole = np.where(usable, numbers, 0).astype(np.int64)
@@ -73,12 +87,12 @@ def compact_dates(numbers: np.ndarray) -> np.ndarray:
 def _both_readings(part: dict[str, Strings]) -> tuple[np.ndarray, np.ndarray]:
     """The matched cells read day first and month first, which is the same thing in most patterns."""
     count = len(next(iter(part.values())))
-    field = defaultdict(lambda: np.ones(count, np.int64))  # a month with no day is its first day
+    field: dict[str, np.ndarray] = defaultdict(lambda: np.ones(count, np.int64))  # a month with no day is its first day
     for name in part.keys() & {"year", "quarter", "month", "day", "first", "other"}:
         field[name] = _integers(part[name], default=1)
     clock = _time_of_day(part) if "hour" in part else np.timedelta64(0, "us")
     if "year" not in part:
-        return (np.datetime64(0, "us") + clock,) * 2
+        return (np.zeros(count, DATE) + clock,) * 2
 
     is_short = pc.utf8_length(part["year"]).to_numpy() == 2
     year = np.where(is_short, FIRST_SHORT_YEAR + (field["year"] - FIRST_SHORT_YEAR) % 100, field["year"])

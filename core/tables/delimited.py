@@ -7,7 +7,6 @@ as text, or line by line. So a note under ten million rows slows only the last b
 import contextlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +20,9 @@ from core.tables.grid import Cells, Grid, Row, check_shape
 from core.tables.header import Layout, extent, find_layout, is_comment, sample_rows
 from core.tables.options import WHITE_SPACE, ReadOptions
 from core.tables.separator import find_separator, split_rows
+from core.tables.source import Bytes
 from core.tables.spelling import MISSING_MARKS
-from core.tables.strings import among, strings
+from core.tables.strings import Strings, among, strings
 from core.tables.table import shortened
 
 BLOCK_BYTES = MEGABYTE
@@ -51,7 +51,7 @@ class Plan:
 
 
 def read_delimited(
-    data: bytes, options: ReadOptions, limits: Limits, keep_text: bool
+    data: Bytes, options: ReadOptions, limits: Limits, keep_text: bool
 ) -> tuple[Grid, Layout, str, str | None]:
     """The grid of UTF-8 text, its layout, its separator, and the decimal mark of the cells that are already numbers."""
     head = data[:HEAD_BYTES].splitlines(keepends=True)
@@ -74,12 +74,45 @@ def read_delimited(
         first_rows = _grid_of_rows([row for row in sample if row.line >= layout.first_line], plan)
         types, decimal = ready_number_columns(first_rows, options)
         plan = replace(plan, number_types=types, decimal=decimal, missing=options.missing)
+    return _read_blocks(data, spans, plan), layout, separator, plan.decimal
+
+
+def _read_blocks(data: Bytes, spans: list[Span], plan: Plan) -> Grid:
+    first_line, line_count = spans[0].first_line, sum(span.line_count for span in spans)
+    numbers = {place: np.empty(line_count) for place in plan.number_types}
+
+    def read(span: Span) -> Grid:
+        """Move the block's numbers to their lines at once, so that the table is never in memory twice."""
+        block = _read_block(data, span, plan)
+        start = span.first_line - first_line
+        for place, column in numbers.items():
+            own = block.columns[place].numbers
+            column[start : start + span.line_count] = np.nan if own is None else own
+        return replace(block, columns=[Cells(column.text) for column in block.columns])
+
     with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        blocks = list(pool.map(_read_block, repeat(data), spans, repeat(plan)))
-    return _stacked(blocks), layout, separator, plan.decimal
+        blocks = list(pool.map(read, spans))
+
+    lines = pd.RangeIndex(first_line, first_line + line_count)
+    if sum(len(block.lines) for block in blocks) < line_count:  # some cells span lines
+        lines = np.concatenate([block.lines for block in blocks])
+        numbers = {place: column[lines - first_line] for place, column in numbers.items()}
+    columns = [Cells(_joined_text(blocks, place), numbers.get(place)) for place in range(len(plan.layout.header))]
+    misfits = {line: text for block in blocks for line, text in block.misfits.items()}
+    return Grid(plan.layout.header, columns, lines, misfits)
 
 
-def _cut(data: bytes, start: int, line: int) -> list[Span]:
+def _joined_text(blocks: list[Grid], place: int) -> Strings | None:
+    parts = [(block.columns[place].text, len(block.lines)) for block in blocks]
+    if all(text is None for text, _ in parts):
+        return None
+    nulls = pa.chunked_array([pa.nulls(max(length for _, length in parts), pa.string())])
+    return pa.chunked_array(
+        [chunk for text, length in parts for chunk in (nulls[:length] if text is None else text).chunks]
+    )
+
+
+def _cut(data: Bytes, start: int, line: int) -> list[Span]:
     spans = []
     while start < len(data):
         stop = _line_end(data, start + BLOCK_BYTES)
@@ -87,7 +120,7 @@ def _cut(data: bytes, start: int, line: int) -> list[Span]:
             end = stop
             while end < min(len(data), stop + BLOCK_BYTES // 8):
                 end, line_start = _line_end(data, end), end
-                if data.count(b'"', line_start, end) % 2:
+                if data[line_start:end].count(b'"') % 2:
                     stop = end
                     break
         count = _count_lines(data, start, stop)
@@ -96,17 +129,17 @@ def _cut(data: bytes, start: int, line: int) -> list[Span]:
     return spans
 
 
-def _line_end(data: bytes, place: int) -> int:
+def _line_end(data: Bytes, place: int) -> int:
     return data.find(b"\n", place) + 1 or len(data)
 
 
-def _count(data: bytes, start: int, stop: int, byte: bytes) -> int:
+def _count(data: Bytes, start: int, stop: int, byte: bytes) -> int:
     if data.find(byte, start, stop) < 0:
         return 0
     return int(np.count_nonzero(np.frombuffer(data, np.uint8, stop - start, start) == ord(byte)))  # faster than count()
 
 
-def _count_lines(data: bytes, start: int, stop: int) -> int:
+def _count_lines(data: Bytes, start: int, stop: int) -> int:
     count = _count(data, start, stop, b"\n") + (data[stop - 1] != ord("\n"))
     if data.find(b"\r", start, stop) >= 0:  # on its own it ends a line too
         block = np.frombuffer(data, np.uint8, stop - start, start)
@@ -114,7 +147,7 @@ def _count_lines(data: bytes, start: int, stop: int) -> int:
     return count
 
 
-def _read_block(data: bytes, span: Span, plan: Plan) -> Grid:
+def _read_block(data: Bytes, span: Span, plan: Plan) -> Grid:
     attempts = [plan.number_types, {}] if plan.number_types else [{}]
     for number_types in attempts if plan.suits_arrow else []:
         with contextlib.suppress(pa.ArrowInvalid):
@@ -124,7 +157,7 @@ def _read_block(data: bytes, span: Span, plan: Plan) -> Grid:
     return _grid_of_rows(list(split_rows(lines, plan.separator, span.first_line)), plan)
 
 
-def _regular_block(data: bytes, span: Span, plan: Plan, number_types: dict[int, pa.DataType]) -> Grid | None:
+def _regular_block(data: Bytes, span: Span, plan: Plan, number_types: dict[int, pa.DataType]) -> Grid | None:
     """The block as Arrow reads it, or None where that would lose something."""
     header, fields = plan.layout.header, plan.layout.fields
     types = {str(place): number_types.get(place, pa.string()) for place in range(fields)}
@@ -146,18 +179,15 @@ def _regular_block(data: bytes, span: Span, plan: Plan, number_types: dict[int, 
         for place, column in enumerate(table.columns[: len(header)])
     ]
     numbers = [column.numbers for column in columns if column.numbers is not None]
-    if not all(np.isfinite(column).all() for column in numbers):
-        # Only the text tells a blank line from a row of missing marks, or how an infinity was spelled.
-        if np.isnan(numbers).all(axis=0).any() or np.isinf(numbers).any():
+    # Only the text tells a blank line from a row of missing marks, or how an infinity was spelled.
+    is_finite = all(np.isfinite(column).all() for column in numbers)
+    if not is_finite and (np.isnan(numbers).all(axis=0).any() or np.isinf(numbers).any()):
+        return None
+    if plan.separator == WHITE_SPACE:  # Arrow knows only single spaces, and takes a run for empty fields
+        text = [column.text for column in columns if column.text is not None]
+        has_gaps = not is_finite or any(among(column, [""]).any() for column in text)
+        if has_gaps or fields != len(header) or data.find(b"\t", span.start, span.stop) >= 0:
             return None
-    if plan.separator == WHITE_SPACE and (
-        fields != len(header)
-        or data.find(b"\t", span.start, span.stop) >= 0
-        or any(
-            column.null_count or (column.type == pa.string() and among(column, [""]).any()) for column in table.columns
-        )
-    ):
-        return None  # an empty field was a run of spaces
     if len(header) > fields:
         columns += [Cells(strings([""] * table.num_rows))] * (len(header) - fields)
     return Grid(header, columns, pd.RangeIndex(span.first_line, span.first_line + span.line_count))
@@ -178,26 +208,3 @@ def _grid_of_rows(rows: list[Row], plan: Plan) -> Grid:
         fitted.append(cells if len(cells) == width else (cells + [""] * width)[:width])
     columns = [Cells(strings(column)) for column in zip(*fitted, strict=True)]
     return Grid(header, columns, np.array([row.line for row in rows]), misfits)
-
-
-def _stacked(blocks: list[Grid]) -> Grid:
-    lengths = [len(block.lines) for block in blocks]
-    first, last = int(blocks[0].lines[0]), int(blocks[-1].lines[-1])
-    is_unbroken = last - first + 1 == sum(lengths)
-    lines = pd.RangeIndex(first, last + 1) if is_unbroken else np.concatenate([block.lines for block in blocks])
-    no_text, no_numbers = pa.nulls(max(lengths), pa.string()), np.full(max(lengths), np.nan)
-    columns = []
-    for _ in blocks[0].header:
-        # Taken out of the blocks, so that each column's parts are freed as soon as it is whole.
-        parts = [block.columns.pop(0) for block in blocks]
-        text = numbers = None
-        if any(part.text is not None for part in parts):
-            chunks = [[no_text[: len(part)]] if part.text is None else part.text.chunks for part in parts]
-            text = pa.chunked_array([chunk for some in chunks for chunk in some])
-        if any(part.numbers is not None for part in parts):
-            numbers = np.concatenate(
-                [no_numbers[: len(part)] if part.numbers is None else part.numbers for part in parts]
-            )
-        columns.append(Cells(text, numbers))
-    misfits = {line: text for block in blocks for line, text in block.misfits.items()}
-    return Grid(blocks[0].header, columns, lines, misfits)

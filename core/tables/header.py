@@ -11,7 +11,7 @@ from core.tables.grid import Row
 from core.tables.spelling import is_date, is_value, is_word
 from core.tables.table import SkippedLine
 
-SAMPLE_ROWS = 300
+SAMPLE_ROWS = 200
 SAMPLE_CELLS = 30_000
 
 # On a line's first cell. "#1" and "#N/A" are data, so a mark with no space after it needs the line to itself.
@@ -20,8 +20,10 @@ LONE_COMMENT = r"^(?:#+(?:$|[^0-9N]|N[^/AU])|//|%\s)|^[-=_+|: ]{6,}$"
 RULE = re.compile(r":?[-=_]{3,}:?")
 UNIT = re.compile(
     r"[(\[].*[)\]]|.{0,4}/.{1,4}|[^\w\s].{0,2}|(?:[kMGmµμcdnh]?(?:m|g|s|l|L|Pa|W|Wh|V|A|N|J|Hz|mol|bar)[²³23]?)"
-    r"|(?i:units?|deg ?[CF]?|[CFKht]|sec|seconds|min|hours|days?|years?|yr|pcs|ppm|ppb|rpm|mph|lbs?|ft|in|psi|USD|EUR|GBP)"
+    r"|(?i:units?|deg ?[CF]?|[CFKht]|sec|seconds|min|hours|days?|years?|yr|pcs|ppm|ppb|rpm|mph|lbs?|ft|in|psi"
+    r"|USD|EUR|GBP)"
 )
+DETAIL = re.compile(r"(?:title|author|source|operator|user|project|export|creat|generat|report)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ def sample_rows(rows: Iterable[Row], header_line: int | None = None) -> list[Row
 
 def is_comment(row: Row) -> bool:
     first = row.cells[0]
+    if first[:1].isdigit():
+        return False
     if re.match(COMMENT, first) or (re.match(LONE_COMMENT, first) and not any(row.cells[1:])):
         return True
     return is_rule(row)
@@ -74,6 +78,8 @@ def find_layout(sample: list[Row], header_line: int | None, is_spaced: bool = Fa
             f" under line {header_line}. Check the header line" if header_line else ". Check that it is the right one"
         )
         raise InputError(f"The file has no rows of data{below}.")
+    if not header_line:
+        rows = rows[_count_details(rows) :]
     body = _Body(rows)
     if header_line:
         header = next((row for row in sample if row.line == header_line), None)
@@ -90,10 +96,7 @@ def find_layout(sample: list[Row], header_line: int | None, is_spaced: bool = Fa
     if first is None:
         raise no_rows_error()
 
-    if header:
-        names = _names(header, body, is_spaced)
-    else:  # with no names to go by, only a row far from the usual length is suspect
-        names = [""] * body.fields
+    names = _names(header, body, is_spaced) if header else [""] * body.fields
     above = [row for row in sample if row.line < first.line and row is not header]
     skipped = [
         row.skipped("comment" if is_comment(row) else "units" if header and row.line > header.line else "title")
@@ -109,6 +112,20 @@ def no_rows_error() -> InputError:
 def extent(cells: list[str]) -> int:
     """The number of cells up to the last that is filled."""
     return next((place for place in range(len(cells), 0, -1) if cells[place - 1].strip()), 0)
+
+
+def _count_details(rows: list[Row]) -> int:
+    """How many rows such as "Samples,120" stand above the names. They would pass for data in a narrow table."""
+    for place, (row, names, below) in enumerate(zip(rows, rows[1:], rows[2:], strict=False), 1):
+        if extent(row.cells) > 2 or not is_word(row.cells[0]):
+            break
+        is_apart = row.cells[0].endswith(":") or rows[0].cells[0].endswith(":") or names.line > row.line + 1
+        is_names = sum(map(is_word, names.cells)) > 1 and not any(map(is_value, names.cells))
+        is_new = names.cells != rows[0].cells and not names.cells[0].endswith(":")
+        starts_table = below.line == names.line + 1 and any(map(is_value, below.cells)) and below.cells[0][-1:] != ":"
+        if is_apart and is_names and is_new and starts_table:
+            return place
+    return 0
 
 
 class _Body:
@@ -184,8 +201,8 @@ class _Body:
             not values,
             _distinct(row),
             self._follows_gap(row),
-            # Of two full rows the second is units; but over two columns, the first is more often "Author,Ann".
-            row.line if len(filled) <= 2 else -row.line,
+            not DETAIL.match(filled[0]),
+            -row.line,  # of two full rows, the second holds units
         )
 
     def _follows_gap(self, row: Row) -> bool:
@@ -200,9 +217,11 @@ class _Body:
             return bool(below)  # a DataFrame saved without names
         if not below or not all(map(_is_period, labels)) or sum(map(_is_period, below)) > len(below) / 2:
             return False
+        if len(labels) < 3 and any(cell.isdigit() and len(cell) in (3, 4) for cell in below):
+            return False  # a first row that happens to hold 2000
+        if len(labels) == 1:
+            return bool(self.words[row.line]) and labels[0].isdigit()  # "country,2020"
         steps = {earlier < later for earlier, later in pairwise(labels)}
-        if len(labels) == 1:  # "country,2020", and not the first of many rows that happens to hold 2020
-            return bool(self.words[row.line]) and not any(cell.isdigit() and len(cell) == 4 for cell in below)
         return len(set(labels)) == len(labels) and (len(steps) == 1 or not labels[0].isdigit())
 
 
@@ -238,13 +257,9 @@ def _names(header: Row, body: _Body, is_spaced: bool) -> list[str]:
         return names
     # R leaves the column of row names out of its header.
     labels = [row.cells[0] for row in body.typical]
-    has_row_names = not body.value_columns & {0} or labels == [str(count + 1) for count in range(len(labels))]
-    if (
-        len(names) == body.extent - 1
-        and len(set(labels)) == len(labels)
-        and has_row_names
-        and (is_spaced or 0 not in body.value_columns)
-    ):
+    are_row_numbers = is_spaced and labels == [str(count + 1) for count in range(len(labels))]
+    are_row_names = 0 not in body.value_columns and len(set(labels)) == len(labels)
+    if len(names) == body.extent - 1 and (are_row_numbers or are_row_names):
         return ["", *names]
     example = next(row for row in body.typical if extent(row.cells) == body.extent)
     raise InputError(

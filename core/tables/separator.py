@@ -61,20 +61,31 @@ def find_separator(lines: list[bytes], header_line: int | None) -> str:
         rows = [row.cells for row in sample if row.line >= (header_line or 0) and not is_comment(row)]
         if _is_one_column(rows, separator):
             continue
-        fields = usual(len(cells) for cells in rows if len(cells) > 1)
-        values = [(cells, sum(map(is_value, cells))) for cells in rows if len(cells) == fields]
-        if separator == WHITE_SPACE:  # most text has spaces, so only rows that another separator cannot explain count
-            values = [
-                (cells, count) for cells, count in values if count == fields or not re.search("[,;|]", "".join(cells))
-            ]
-            values = values if any(count for _, count in values) else []
-        counts[separator], scores[separator] = len(values), sum(1 + count for _, count in values)
+        counts[separator], scores[separator] = _score(rows, separator)
     if counts["\t"] >= 0.7 * counts[WHITE_SPACE]:
         scores[WHITE_SPACE] = 0
     best = max(SEPARATORS, key=scores.__getitem__)
     if scores[best]:
         return best
     return next((separator for separator in ",;\t|" if separator.encode() not in start), "\t")
+
+
+def _score(rows: list[list[str]], separator: str) -> tuple[int, int]:
+    """How many rows have the usual length, and a score that grows with the values in them."""
+    fields = usual(len(cells) for cells in rows if len(cells) > 1)
+    regular = [cells for cells in rows if len(cells) == fields]
+    if separator == WHITE_SPACE:  # most text has spaces, so they count only between values that nothing else separates
+        regular = [cells for cells in regular if not any(map(_holds_separator, cells))]
+    values = [sum(map(is_value, cells)) for cells in regular]
+    if not regular or (separator == WHITE_SPACE and not any(values)):
+        return 0, 0
+    has_names = values[0] == 0  # names that split as the rows do are the best sign of all
+    return len(regular), (len(regular) + sum(values)) * (3 if has_names else 1)
+
+
+def _holds_separator(cell: str) -> bool:
+    was_quoted = " " in cell
+    return not was_quoted and bool(re.search("[,;|]", cell)) and not is_value(cell)
 
 
 def _is_one_column(rows: list[list[str]], separator: str) -> bool:
@@ -85,7 +96,7 @@ def _is_one_column(rows: list[list[str]], separator: str) -> bool:
     lone_values = sum(is_value(cells[0]) for cells in rows if len(cells) == 1)
     if lone_values >= len(split):
         return True
-    wholes = [separator.join(cells) if separator == WHITE_SPACE else ",".join(cells) for cells in split]
+    wholes = [separator.join(cells) for cells in split]
     if all(is_date(whole) or is_date(whole.replace(",", ", ")) for whole in wholes[1:] or wholes):
         return True
     return len(rows[0]) == 1 and all(map(is_value, wholes))

@@ -1,10 +1,12 @@
 """Arrow's string functions, with NumPy masks."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Strings = pa.ChunkedArray
+Strings: TypeAlias = pa.ChunkedArray
 
 
 def strings(cells: list[str] | list[str | None] | tuple[str, ...]) -> Strings:
@@ -37,4 +39,5 @@ def groups(text: Strings, pattern: str) -> tuple[np.ndarray, dict[str, Strings]]
 
 def spread_sample(text: Strings, size: int) -> list[str]:
     """Cells from all over the column."""
-    return text.take(np.linspace(0, len(text) - 1, min(size, len(text))).astype(int)).to_pylist()
+    # One by one, since take() would first copy a long column into one piece.
+    return [text[place].as_py() for place in np.linspace(0, len(text) - 1, min(size, len(text)), dtype=int).tolist()]

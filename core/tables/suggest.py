@@ -1,7 +1,6 @@
 """A target and a feature to show first."""
 
 import re
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -37,26 +36,33 @@ def suggest_columns(frame: pd.DataFrame) -> tuple[str, str]:
 
     def promise(name: str) -> tuple[bool, ...]:
         is_outcome = bool(OUTCOME_NAME.search(str(name)))
-        is_varied = len(np.unique(numbers[name][~np.isnan(numbers[name])])) > 2
+        is_varied = _levels(numbers[name]) > 2
         return bool(TARGET_NAME.match(str(name))), not is_time[name], is_varied, is_outcome
 
     # Tables usually end with their result; but of several columns named like one, the first is the main one.
     targets.sort(key=lambda name: (*promise(name), -names.index(name) if promise(name)[-1] else 0), reverse=True)
     ranks = pd.DataFrame(numbers).rank()
-    fallback = None
     for target in targets[:MAX_TARGETS]:
-        with np.errstate(all="ignore"):
-            strength = ranks.drop(columns=target).corrwith(ranks[target]).abs().dropna()
-        if strength.empty:
-            continue
-        appeal = {name: _appeal(name, target, strength[name], is_time[name], numbers[name]) for name in strength.index}
-        return target, max(appeal, key=appeal.__getitem__)
-    fallback = next(pair for pair in product(targets, names) if pair[0] != pair[1])
-    return fallback
+        partners = [name for name in names if name != target and _vary_together(numbers[name], numbers[target])]
+        if partners:
+            strength = ranks[partners].corrwith(ranks[target]).abs()
+            return target, max(
+                partners, key=lambda name: _appeal(name, target, strength[name], is_time[name], numbers[name])
+            )
+    return targets[0], next(name for name in names if name != targets[0])
+
+
+def _levels(values: np.ndarray) -> int:
+    return len(np.unique(values[~np.isnan(values)]))
+
+
+def _vary_together(first: np.ndarray, second: np.ndarray) -> bool:
+    both = ~np.isnan(first) & ~np.isnan(second)
+    return _levels(first[both]) > 1 and _levels(second[both]) > 1
 
 
 def _appeal(name: str, target: str, strength: float, is_time: bool, values: np.ndarray) -> tuple[float, ...]:
-    levels = len(np.unique(values[~np.isnan(values)]))
+    levels = _levels(values)
     words, target_words = (set(re.findall(r"[^\W\d_]{4,}", str(title).lower())) for title in (name, target))
     is_sibling = bool(OUTCOME_NAME.search(" ".join(words & target_words)))  # domestic gross, for worldwide gross
     is_copy = (strength >= NEAR_COPY or is_sibling) and not is_time
@@ -92,8 +98,8 @@ def _usable_columns(frame: pd.DataFrame) -> dict[str, np.ndarray]:
 
 
 def _nothing_to_fit(frame: pd.DataFrame, filled: list[str], varying: list[str]) -> InputError:
-    for message in frame.attrs.get("ambiguous", {}).values():
-        return InputError(message)
+    if ambiguous := frame.attrs.get("ambiguous"):
+        return InputError(next(iter(ambiguous.values())))
     if not filled:
         return InputError(
             "The table has no column of numbers. Check the separator, the decimal mark and the header line."

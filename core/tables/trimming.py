@@ -13,17 +13,18 @@ from core.tables.strings import matches, stripped
 from core.tables.table import MAX_LISTED, SkippedLine
 
 FOOTER_ROWS = 100
+SUMMED_COLUMNS = 12
 SUMMED_ROWS = 5_000  # a longer table's totals are known by their label alone
 
-_SUM = "(?:grand |sub-? ?)?totals?|sum|summe|gesamt(?:summe)?|insgesamt|somme|suma|soma|totale|totaal|итого|всего|合计|总计|合計"
-_STATISTIC = (
-    r"mean|average|avg\.?|median|min(?:imum)?|max(?:imum)?|count|std\.? ?(?:dev\.?)?|sd|mittelwert|moyenne|平均"
-)
-TOTAL_LABEL = re.compile(rf"(?:{_SUM}|{_STATISTIC}|Σ)\s*(?:\(.*\))?\s*:?", re.IGNORECASE)
+_SUM = "(?:grand |sub-? ?)?total[se]?|summ?[ea]?|gesamt(?:summe)?|insgesamt|somme|soma|totaal|итого|合[计計]|总计"
+_AVERAGE = r"mean|average|avg\.?|median|std\.? ?(?:dev\.?)?|mittelwert|moyenne|平均"
+TOTAL_LABEL = re.compile(rf"(?:{_SUM}|{_AVERAGE}|Σ)\s*(?:\(.*\))?\s*:?", re.IGNORECASE)
+# Max is also a name and SD a state, so these need another sign that the row is not data.
+WEAK_TOTAL_LABEL = re.compile(r"(?:min(?:imum)?|max(?:imum)?|count|sd|n)\s*:?", re.IGNORECASE)
 MENTIONS_SUM = f"(?:^| )(?:{_SUM})(?:$|[ :])"
 NOTE = re.compile(
-    r"(?:(?:data )?sources?|(?:foot)?notes?|quelle|fuente|fonte|copyright)\s*(?::|$)|(?:exported|generated|last updated)\b"
-    r"|©|\*+ ?\w|\(?[0-9]+ rows\b|数据来源|注[:：]|[^:]+:$",
+    r"(?:(?:data )?sources?|(?:foot)?notes?|quelle|fuente|fonte|copyright)\s*(?::|$)"
+    r"|(?:exported|generated|last updated)\b|©|\*+ ?\w|\(?[0-9]+ rows\b|数据来源|注[:：]|[^:]+:$",
     re.IGNORECASE,
 )
 
@@ -125,6 +126,9 @@ def _footer_reason(row: Row, rows: list[Row], layout: Layout, is_apart: bool) ->
     displaces_value = place in layout.value_columns
     if TOTAL_LABEL.fullmatch(label) or (displaces_value and re.search(MENTIONS_SUM, label, re.IGNORECASE)):
         return "total" if layout.value_columns else None
+    among_totals = any(TOTAL_LABEL.fullmatch(other.cells[place]) for other in rows[-6:])
+    if WEAK_TOTAL_LABEL.fullmatch(label) and (displaces_value or is_apart or among_totals):
+        return "total"
     values = sum(is_value(cell) for place, cell in filled if place in layout.value_columns)
     if NOTE.match(label) and (displaces_value or is_apart or values < len(layout.value_columns)):
         return "note"
@@ -139,17 +143,14 @@ def _footer_reason(row: Row, rows: list[Row], layout: Layout, is_apart: bool) ->
 def _sums(grid: Grid, layout: Layout) -> Found:
     """Subtotals, and a last row of totals with no usual label: both are known by adding up the rows above."""
     count = len(grid.lines)
-    if not 3 <= count <= SUMMED_ROWS:
+    places = [place for place in sorted(layout.value_columns) if place < len(grid.columns)][:SUMMED_COLUMNS]
+    if not places or not 3 <= count <= SUMMED_ROWS:
         return
-    text = [stripped(column.as_text()) for column in grid.columns]
-    labelled = np.flatnonzero(np.any([matches(column, MENTIONS_SUM) for column in text[:3]], axis=0))
-    last = grid.rows([count - 1])[0].cells
-    has_hole = any(not last[place] or is_word(last[place]) for place in layout.value_columns if place < len(last))
-    has_hole = has_hole or any(not cell and matches(text[place][:-1], ".").all() for place, cell in enumerate(last))
-    columns = [parse_numbers(text[place], None).values for place in layout.value_columns if place < len(text)]
-    if not columns:
-        return
-    numbers = np.column_stack(columns)
+    text = {place: stripped(grid.columns[place].as_text()) for place in {*places, *range(min(len(grid.columns), 3))}}
+    labelled = np.flatnonzero(np.any([matches(column, MENTIONS_SUM) for column in text.values()], axis=0)).tolist()
+    numbers = np.column_stack([parse_numbers(text[place], None).values for place in places])
+    first_cell = text[0][-1].as_py()
+    lacks_first_value = not first_cell or (0 in places and is_word(first_cell))
 
     def summed_columns(position: int, above: np.ndarray) -> tuple[int, int]:
         """How many of the row's numbers are the sums of those above, and how many numbers it has."""
@@ -164,8 +165,8 @@ def _sums(grid: Grid, layout: Layout) -> Found:
             if summed_columns(position, numbers[previous + 1 : position])[0]
         ]
         summed, present = summed_columns(count - 1, np.delete(numbers, [*found, count - 1], axis=0))
-    # 1, 2, 3, 6 is not a total, so a short table must also leave a label or a hole.
-    is_total = summed == present and (count > 3 and summed > 0 if has_hole else count > 6 and summed > 1)
+    # 1, 2, 3, 6 is not a total: it takes a label's place left open, or several long columns that all add up.
+    is_total = summed == present and (count > 3 and summed > 0 if lacks_first_value else count > 6 and summed > 1)
     if is_total or (summed and count - 1 in labelled):
         found.append(count - 1)
     yield "total", np.unique(np.array(found, int))

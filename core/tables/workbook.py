@@ -19,6 +19,7 @@ from core.tables.grid import Cells, Grid, Row, check_shape
 from core.tables.header import Layout, find_layout, sample_rows
 from core.tables.names import find_name
 from core.tables.options import ReadOptions
+from core.tables.source import Bytes
 from core.tables.spelling import is_value
 from core.tables.strings import strings
 
@@ -38,11 +39,11 @@ DAMAGE = (
 )
 
 
-def is_workbook(data: bytes) -> bool:
-    return data.startswith((ZIP, COMPOUND_FILE))
+def is_workbook(data: Bytes) -> bool:
+    return data[:4] in (ZIP, COMPOUND_FILE)
 
 
-def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> tuple[Grid, Layout, str, tuple[str, ...]]:
+def read_workbook(data: Bytes, options: ReadOptions, limits: Limits) -> tuple[Grid, Layout, str, tuple[str, ...]]:
     """The grid of one sheet, its layout, its name, and the names of all the sheets."""
     from python_calamine import CalamineError
 
@@ -73,7 +74,7 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> tuple[Gr
 class _Workbook:
     """Calamine reads the cells. The archive is looked at first, for its size and for what calamine leaves out."""
 
-    def __init__(self, data: bytes, limits: Limits) -> None:
+    def __init__(self, data: Bytes, limits: Limits) -> None:
         from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
         self.archive = zipfile.ZipFile(io.BytesIO(data))

@@ -1,0 +1,159 @@
+"""One format and one type for each column."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.limits import MAX_LEVELS
+from core.tables import column_kind, read_table
+from core.tables.table import MAX_LISTED
+
+NAN = np.nan
+
+
+def read(cells, name="v", **options):
+    lines = [f"row\t{name}", *(f"r{place}\t{cell}" for place, cell in enumerate(cells))]
+    return read_table("\n".join(lines).encode(), **options)
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["-.18", "+2", "1e-3", "5."], [-0.18, 2, 0.001, 5]),
+        (["1,234", "2,5"], [1.234, 2.5]),
+        (["1,234", "2.5"], [1234, 2.5]),
+        (["1.234", "1.234.567"], [1234, 1234567]),
+        (["0,123", "1,234"], [0.123, 1.234]),
+        (["1.234", "2.340"], [1.234, 2.34]),
+        (["1\u00a0234,5", "1'000", "12 345"], [1234.5, 1000, 12345]),
+        (["12,34,567", "1,000"], [1234567, 1000]),
+        (["$110,000", "-$5", "$-6", "($7)"], [110000, -5, -6, -7]),
+        (["1.200,50 €", "3 €"], [1200.5, 3]),
+        (["7.83%", "8 %"], [7.83, 8]),
+        (["−2.5", "(3)", "4-", "１２"], [-2.5, -3, -4, 12]),
+        (["5 kg", "6.5 kg"], [5, 6.5]),
+        (["1", "NA", "?", "***", "", "n/a", "None", "-"], [1, *[NAN] * 7]),
+    ],
+)
+def test_numbers(cells, numbers):
+    table = read(cells)
+    np.testing.assert_array_equal(table.frame["v"], numbers)
+    assert table.unreadable == {}
+
+
+@pytest.mark.parametrize("bad", ["oops", "#DIV/0!", "inf", "1e999", "1.2k", "<5", "1,5", "1.2.3", "(4"])
+def test_a_bad_cell_is_missing_and_listed(bad):
+    table = read(["1.5", bad, "2.5"])
+    np.testing.assert_array_equal(table.frame["v"], [1.5, NAN, 2.5])
+    assert table.unreadable == {"v": {1: bad}}
+
+
+def test_the_list_of_bad_cells_is_bounded():
+    assert len(read(["1", "2", "oops"] * 2 * MAX_LISTED).unreadable["v"]) == MAX_LISTED
+
+
+def test_mixed_units_are_not_one_scale():
+    assert column_kind(read(["5 kg", "500 g", "2 kg"]).frame["v"]) == "text"
+
+
+@pytest.mark.parametrize("cells", [["-200", "1.5", "-200.0", "gone"], ["-200", "1,5", "-200,0", "gone"]])
+def test_the_users_marks_match_as_text_and_as_numbers(cells):
+    table = read(cells, missing=["-200", "gone"])
+    np.testing.assert_array_equal(table.frame["v"], [NAN, 1.5, NAN, NAN])
+    assert table.unreadable == {}
+
+
+@pytest.mark.parametrize(
+    ("cells", "flag", "option", "first"),
+    [
+        (["1,234", "2,345"], "--decimal", {"decimal": ","}, 1.234),
+        (["1.200", "850"], "--decimal", {"decimal": ","}, 1200),
+        (["03/04/2020", "05/04/2020"], "--date-order", {"date_order": "month-first"}, pd.Timestamp("2020-03-04")),
+        (["13/04/2020", "04/14/2020"], "--date-order", {"date_order": "day-first"}, pd.Timestamp("2020-04-13")),
+    ],
+)
+def test_an_ambiguous_column_stays_text_until_an_option_settles_it(cells, flag, option, first):
+    frame = read(cells).frame
+    assert (column_kind(frame["v"]), list(frame["v"])) == ("text", cells)
+    assert all(part in frame.attrs["ambiguous"]["v"] for part in ('"v"', cells[0], "line 2", flag))
+    settled = read(cells, **option).frame
+    assert (settled["v"][0], settled.attrs["ambiguous"]) == (first, {})
+
+
+def test_another_column_settles_an_ambiguous_one():
+    table = read_table(b"a;b;c;d\n1.234;0,5;03/04/2020;25/12/2020\n")
+    assert (table.frame["a"][0], table.frame["c"][0]) == (1234, pd.Timestamp("2020-04-03"))
+    assert (table.detected.decimal, table.detected.date_order) == (",", "day-first")
+
+
+@pytest.mark.parametrize(
+    ("cell", "meant"),
+    [
+        ("2024-01-31", "2024-01-31"),
+        ("2024/1/31 7:05", "2024-01-31 07:05"),
+        ("2024-01-31T10:00:00.25+02:00", "2024-01-31 08:00:00.25"),
+        ("Wed, 31 Jan 2024 10:00:00 -0530", "2024-01-31 15:30"),
+        ("31/01/24", "2024-01-31"),
+        ("1/31/1999 12:05 AM", "1999-01-31 00:05"),
+        ("03.04.2024", "2024-04-03"),
+        ("31-Jan-99", "1999-01-31"),
+        ("January 31st, 2024", "2024-01-31"),
+        ("2024年1月31日", "2024-01-31"),
+        ("Sept 2024", "2024-09-01"),
+        ("2024-03", "2024-03-01"),
+        ("2024Q3", "2024-07-01"),
+        ("13:45", "1970-01-01 13:45"),
+        ("1:45:30 pm", "1970-01-01 13:45:30"),
+    ],
+)
+def test_dates(cell, meant):
+    dates = read([cell, "", cell]).frame["v"]
+    assert (dates[0], dates.isna().tolist()) == (pd.Timestamp(meant), [False, True, False])
+
+
+def test_a_day_that_does_not_exist_is_listed():
+    assert read(["2023-02-28", "2023-02-30", "2023-03-01"]).unreadable == {"v": {1: "2023-02-30"}}
+
+
+@pytest.mark.parametrize("cell", ["20240131", "45322"])
+def test_numbers_are_dates_only_under_a_name_that_says_so(cell):
+    assert read([cell], name="Order date").frame["Order date"][0] == pd.Timestamp("2024-01-31")
+    assert read([cell], name="sales to date").frame["sales to date"][0] == int(cell)
+
+
+@pytest.mark.parametrize("cell", ["2024", "20240101", "45292", "1704067200", "1704067200000"])
+def test_numbers_can_be_set_to_be_dates(cell):
+    assert read([cell], kinds=[("v", "date")]).frame["v"][0] == pd.Timestamp("2024-01-01")
+
+
+def test_spellings_of_a_level_are_merged_under_the_commonest():
+    levels = read(["mild", "Mild ", "Mild", "None", "NA", "very  bad", "very bad"]).frame["v"]
+    assert list(levels.cat.categories) == ["Mild", "None", "very bad"]
+    assert list(levels.cat.codes) == [0, 0, 0, 1, -1, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("levels", "copies", "kind"), [(MAX_LEVELS, 2, "category"), (MAX_LEVELS + 1, 2, "text"), (5, 1, "text")]
+)
+def test_a_category_has_few_levels_that_recur(levels, copies, kind):
+    assert column_kind(read([f"level {count}" for count in range(levels)] * copies).frame["v"]) == kind
+
+
+def test_kinds_can_be_set_with_forgiving_names():
+    cells = ["04", "6", "", "six", "many", "more"]
+    assert list(read(cells, kinds=[(" V ", "category"), ("absent", "date")]).frame["v"].dropna()[:2]) == ["04", "6"]
+    assert read(cells, kinds=[("v", "number")]).frame["v"].sum() == 10
+    assert column_kind(read(["1", "2"], kinds=[("v", "text")]).frame["v"]) == "text"
+
+
+@pytest.mark.parametrize(
+    ("series", "kind"),
+    [
+        (pd.Series([1], dtype="Int64"), "number"),
+        (pd.Series([True]), "category"),
+        (pd.Series([pd.Timestamp("2020", tz="UTC")]), "date"),
+        (pd.Series([object()]), "text"),
+    ],
+)
+def test_the_kind_of_any_series(series, kind):
+    assert column_kind(series) == kind

@@ -1,0 +1,137 @@
+"""Separators, headers, and the lines that are not rows."""
+
+import pytest
+
+from core.errors import InputError
+from core.tables import read_cells, read_table
+
+XY = {"x": [1, 2, 4], "y": [2.5, 3, 7]}
+ROWS = "1,2.5\n2,3\n4,7\n"
+
+
+def read(text, **options):
+    return read_table(text.encode(), **options)
+
+
+def columns(table):
+    return table.frame.astype(object).where(table.frame.notna(), None).to_dict("list")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x;y\n1;2,5\n2;3\n4;7",
+        "x\ty\r\n1\t2,5\r\n2\t3\r\n4\t7\r\n",
+        "x,y\r1,2.5\r2,3\r4,7\r",
+        "x,y\r\r\n1,2.5\r\r\n2,3\r\r\n4,7\r\r\n",
+        "  x     y\n  1   2.5\n  2\t3\n  4     7  \n",
+        "# x y\n1 2.5\n2 3\n4 7\n",
+        '"x", "y"\n"1", "2.5"\n"2", "3"\n"4", "7"\n',
+        "x,y,\n1,2.5,\n2,3,\n4,7,\n,,\n",
+        "x,y\n1,2.5,\n2,3,,\n4,7,\n",
+        "| x | y |\n|---|---:|\n| 1 | 2.5 |\n| 2 | 3 |\n| 4 | 7 |\n",
+        "sep=;\nx;y\n1;2.5\n2;3\n4;7\n",
+    ],
+)
+def test_every_dialect_gives_the_same_table(text):
+    assert columns(read(text)) == XY
+
+
+@pytest.mark.parametrize(
+    ("text", "skipped"),
+    [
+        (f"Results, March\n\nx,y\n{ROWS}", [(1, "title")]),
+        (f"Author,Ann\nRows,3\n\nx,y\n{ROWS}", [(1, "title"), (2, "title")]),
+        (f"# made by a logger\nx,y\n{ROWS}", [(1, "comment")]),
+        (f"x,y\ns,m/s\n{ROWS}", [(2, "units")]),
+        (f"x,y\n,[kg]\n{ROWS}", [(2, "units")]),
+        (f"Measured,\nx,y\n{ROWS}", [(1, "title")]),
+        ("x,y\n1,2.5\n# paused\n2,3\nx,y\n4,7\n", [(3, "comment"), (5, "repeated header")]),
+        (f"x,y\n{ROWS}Total,12.5\n\nSource: our lab, 2024\n", [(5, "total"), (7, "note")]),
+        (f"x,y\n{ROWS},12.5\n", [(5, "total")]),
+        (f"x,y\n{ROWS}\nu,v\n8,9\n", [(6, "under the table"), (7, "under the table")]),
+    ],
+)
+def test_lines_that_are_not_rows_are_skipped_and_listed(text, skipped):
+    table = read(text)
+    assert columns(table) == XY
+    assert [(entry.line, entry.reason) for entry in table.skipped] == skipped
+
+
+def test_details_above_a_column_of_labels_are_not_rows():
+    assert columns(read("Date:,2024-01-01\nn:,2\nname,y\na,2\nb,3\n")) == {"name": ["a", "b"], "y": [2, 3]}
+
+
+def test_subtotals_are_known_by_their_sums():
+    table = read("g,y\na,1\na,2\na Total,3\nTotal Recall,9\nb,5\nb,6\n")
+    assert columns(table)["y"] == [1, 2, 9, 5, 6]
+
+
+@pytest.mark.parametrize("last", ["d,", "d,oops", "Max,9", "?,?", "#N/A,", "#1,6", "d,6"])
+def test_a_last_row_with_a_bad_value_or_an_unlucky_name_stays(last):
+    table = read(f"name,y\na,1\nb,2\nc,3\n{last}\n")
+    assert (len(table.frame), table.skipped) == (4, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("1,2\n3,4\n", ["column 1", "column 2"], 2),
+        ("2001,5\n2002,6\n", ["column 1", "column 2"], 2),
+        ("2000,2100\n1500,1400\n1600,1700\n", ["column 1", "column 2"], 3),
+        ("country,2019,2020\nChad,1.5,2\nPeru,3,4\n", ["country", "2019", "2020"], 2),
+        ("2019,2020,2021\n1.5,2,3\n", ["2019", "2020", "2021"], 1),
+        (" x ,x,\n1,2,3\n", ["x", "x (2)", "column 3"], 1),
+        ("![x](y),<b>,$a$,=1+1,价格\n1,2,3,4,5\n", ["![x](y)", "<b>", "$a$", "=1+1", "价格"], 1),
+        ("# of rooms,y\n1,2\n", ["# of rooms", "y"], 1),
+        ("Temp (C)  Length (mm)\n1 2\n", ["Temp (C)", "Length (mm)"], 1),
+        ('"a" "b"\n"1" 5 3\n"2" 4 5\n', ["column 1", "a", "b"], 2),
+        ("smoker,region\nyes,north\n", ["smoker", "region"], 1),
+        ("city\nNew York\nSan Jose\n", ["city"], 2),
+        ("when\n2020-01-05 10:00\n", ["when"], 1),
+        ("x\n1,5\n2,5\n", ["x"], 2),
+        ("5", ["column 1"], 1),
+    ],
+)
+def test_column_names(text, names, rows):
+    frame = read(text).frame
+    assert (list(frame), len(frame)) == (names, rows)
+
+
+def test_the_header_line_can_be_set():
+    text = "size,10,20\na,1.5,2.5\n"
+    assert columns(read(text, header_line=1)) == {"size": ["a"], "10": [1.5], "20": [2.5]}
+    assert len(read(f"x,y\n{ROWS}", header_line=0).frame) == 4
+    with pytest.raises(InputError, match="under line 9"):
+        read(text, header_line=9)
+
+
+def test_lines_count_titles_blank_lines_and_breaks_within_cells():
+    assert list(read('Title\nx,y,note\n1,2,"a\nb"\n2,3,c\n\n3,4,d\n').lines) == [3, 5, 7]
+
+
+def test_a_row_with_too_many_fields_is_reported_and_not_shifted():
+    table = read("x,y,\n1,2,\n2,3,5,\n3,4,\n4,5,\n")
+    assert columns(table)["y"] == [2, None, 4, 5]
+    assert "2,3,5" in table.unreadable["y"][1]
+
+
+def test_a_short_row_between_spaces_is_reported_since_any_field_may_be_the_missing_one():
+    table = read("a b c\n1 2 3\n4 5\n6 7 8\n")
+    assert columns(table)["b"] == [2, None, 7]
+    assert "4 5" in table.unreadable["b"][1]
+
+
+def test_rows_that_are_all_longer_than_the_header_are_refused():
+    with pytest.raises(InputError, match=r"2 column names, but line 2 .* 3 fields"):
+        read("x,y\n1,2,5\n2,3,5\n")
+
+
+def test_an_unclosed_quote_swallows_no_rows():
+    table = read('x,y\n1,"2\n2,3\n3,4\n')
+    assert columns(table) == {"x": [1, 2, 3], "y": [None, 3, 4]}
+
+
+def test_cells_keep_their_text():
+    cells = read_cells(b'Title\nzip,price,note\n00123,"$1,200.50",NA\n04567,7,\nTotal,1207.5,\n')
+    assert cells.to_dict("list") == {"zip": ["00123", "04567"], "price": ["$1,200.50", "7"], "note": ["NA", ""]}
