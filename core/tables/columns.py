@@ -22,6 +22,7 @@ from core.tables.table import MAX_LISTED, shortened
 DATE_NAME = re.compile(
     r"(?<![a-z])(?<!to.)(?:date|datum|fecha)(?![a-z])|^(?:day|datetime|yyyymmdd)$|日期", re.IGNORECASE
 )
+GLANCE = 200  # cells that tell which type is worth trying
 LEVELS_THAT_LOOK_MISSING = {"none", "nil"}  # beside "mild" and "severe" they are answers
 
 
@@ -54,20 +55,19 @@ def type_column(name: str, cells: Cells, options: ReadOptions) -> Column:
         return Column(text.astype("category") if kind == "category" else text)
 
     text = strings([]) if cells.text is None else cells.text
+    if kind is None and cells.numbers is None and _is_all_words(text, options):
+        return Column(_labels(cells, options))
     text = stripped(text)
     is_present = as_mask(text.is_valid()) & ~_is_marked(text, MISSING_LOWERCASE, options)
     text, positions = text if is_present.all() else text.filter(is_present), np.flatnonzero(is_present)
 
-    # A glance at some cells spares a long column of names the attempts that are bound to fail.
-    glance = spread_sample(text, 200)
-    dates, words = sum(map(is_date, glance)), sum(map(is_word, glance))
+    glance = spread_sample(text, GLANCE)
+    dates = sum(map(is_date, glance))
     known = 0 if cells.numbers is None or not glance else np.count_nonzero(~np.isnan(cells.numbers))
     if (kind == "date" and dates) or (kind is None and dates > len(glance) / 2 and len(text) >= known):
         column = _date_column(cells, text, positions, options, is_forced=bool(kind))
-    elif kind or known or words <= 0.9 * len(glance) or matches(text[:200], "[０-９]").any():
-        column = _number_column(name, cells, text, positions, options, kind)
     else:
-        column = None
+        column = _number_column(name, cells, text, positions, options, kind)
     return column or Column(_labels(cells, options))
 
 
@@ -90,6 +90,21 @@ def ready_number_columns(first_rows: Grid, options: ReadOptions) -> tuple[dict[i
     return ready, decimal
 
 
+def _is_all_words(text: Strings, options: ReadOptions) -> bool:
+    """A glance that spares a long column of names the attempts that are bound to fail."""
+    glance = stripped(strings(spread_sample(text, GLANCE)))
+    if len(text) <= GLANCE or _is_marked(glance, set(), options).any():
+        return False
+    return all(is_word(cell) and not cell[:1].isdigit() for cell in glance.to_pylist())
+
+
+def _are_bands(words: Strings, numbers: np.ndarray) -> bool:
+    """Whether cells such as 3+ or 6-10 make a few whole numbers the levels of a category."""
+    if len(words) < max(10, 0.05 * len(numbers)) or not matches(words, "^[0-9]+ ?(?:[-+–]|more|or |to )").all():
+        return False
+    return len(np.unique(numbers)) <= 10
+
+
 def _number_column(
     name: str, cells: Cells, text: Strings, positions: np.ndarray, options: ReadOptions, kind: str | None
 ) -> Column | None:
@@ -100,8 +115,10 @@ def _number_column(
         values = values.copy()
         values[positions] = parsed.values
         failed, proven = np.isnan(parsed.values), parsed.proven
-        words = np.count_nonzero(failed & ~matches(text, r"^(?:#.*|[-+]?inf(?:inity)?)$"))
-        if kind is None and (words > np.count_nonzero(~np.isnan(values)) or (failed.all() and cells.numbers is None)):
+        words = text.filter(failed)
+        words = words.filter(~matches(words, "^(?:#.*|[-+]?inf(?:inity)?)$"))  # these stand for a number
+        is_outvoted = len(words) > np.count_nonzero(~np.isnan(values)) or (failed.all() and cells.numbers is None)
+        if kind is None and (is_outvoted or _are_bands(words, values)):
             return None
         if parsed.doubtful is not None:
             looks_decimal = points_look_decimal(text.filter(~failed))
@@ -156,19 +173,24 @@ def _without(text: Strings, marks: frozenset[str] | set[str], options: ReadOptio
 
 def _labels(cells: Cells, options: ReadOptions) -> pd.api.extensions.ExtensionArray:
     """A category where the text has few values that recur, and else the text."""
-    text = _without(stripped(cells.as_text()), MISSING_LOWERCASE - LEVELS_THAT_LOOK_MISSING, options)
+    text, marks = cells.as_text(), MISSING_LOWERCASE - LEVELS_THAT_LOOK_MISSING
     most_spellings = 10 * MAX_LEVELS
     if len(text[: 100 * most_spellings].unique()) > most_spellings:
-        return text
-    codes, spellings = text.factorize()
-    if len(spellings) > most_spellings:
-        return text
-    counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
+        return _without(stripped(text), marks, options)
+    encoded = text.dictionary_encode().combine_chunks()
+    codes, spellings = (
+        encoded.indices.to_numpy(),
+        _without(stripped(pa.chunked_array([encoded.dictionary])), marks, options),
+    )
+    counts: Counter[str] = Counter()
+    for spelling, count in zip(spellings, np.bincount(codes), strict=True):
+        if isinstance(spelling, str):
+            counts[tidied(spelling)] += int(count)
     level_of: dict[str, str] = {}
-    for spelling, _ in Counter(dict(zip(spellings, counts, strict=True))).most_common():
-        level_of.setdefault(folded(spelling), tidied(spelling))  # named by its commonest spelling
+    for spelling, _ in counts.most_common():
+        level_of.setdefault(folded(spelling), spelling)  # named by its commonest spelling
     levels = sorted(level_of.values())
-    if not 1 <= len(levels) <= MAX_LEVELS or len(levels) == counts.sum() > 1:
-        return text
-    new_codes = np.array([*(levels.index(level_of[folded(spelling)]) for spelling in spellings), -1], np.int8)
-    return pd.Categorical.from_codes(new_codes[codes], pd.Index(levels, dtype="str"))
+    if not 1 <= len(levels) <= MAX_LEVELS or len(levels) == counts.total() > 1:
+        return spellings.take(codes)
+    new_codes = [levels.index(level_of[folded(cell)]) if isinstance(cell, str) else -1 for cell in spellings]
+    return pd.Categorical.from_codes(np.array(new_codes, np.int8)[codes], pd.Index(levels, dtype="str"))

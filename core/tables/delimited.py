@@ -60,7 +60,8 @@ def read_delimited(
     separator = options.separator or find_separator(head, options.header_line)
     sample = sample_rows(split_rows(head, separator), options.header_line)
     check_shape(0, max((extent(row.cells) for row in sample if not is_comment(row)), default=0), limits)
-    layout = find_layout(sample, options.header_line, is_spaced=separator == WHITE_SPACE)
+    is_quoted = all(head[row.line - 1].startswith(b'"') for row in sample)
+    layout = find_layout(sample, options.header_line, separator == WHITE_SPACE, is_quoted)
 
     spans = _cut(data, sum(map(len, head[: layout.first_line - 1])), layout.first_line)
     check_shape(sum(span.line_count for span in spans), max(len(layout.header), layout.fields), limits)

@@ -40,7 +40,11 @@ class Cells:
         numbers = None if self.numbers is None else self.numbers[rows]
         if self.text is None:
             return Cells(None, numbers)
-        return Cells(self.text[rows] if isinstance(rows, slice) else self.text.take(rows), numbers)
+        if isinstance(rows, slice):
+            return Cells(self.text[rows], numbers)
+        # Arrow copies a column into one piece before it takes from it, so it gets only the stretch that is needed.
+        start, stop = (rows.min(), rows.max() + 1) if len(rows) else (0, 0)
+        return Cells(self.text[start:stop].take(rows - start), numbers)
 
     def as_text(self) -> Strings:
         if self.numbers is None:

@@ -70,8 +70,11 @@ def usual(counts: Iterable[int]) -> int:
     return max(tally, key=lambda count: (tally[count], count), default=0)
 
 
-def find_layout(sample: list[Row], header_line: int | None, is_spaced: bool = False) -> Layout:
-    """Tell the header from what surrounds it. `is_spaced` says that white space separates the fields."""
+def find_layout(sample: list[Row], header_line: int | None, is_spaced: bool = False, is_quoted: bool = False) -> Layout:
+    """Tell the header from what surrounds it.
+
+    `is_spaced` says that white space separates the fields, and `is_quoted` that each line starts with a quote.
+    """
     rows = [row for row in sample if row.line > (header_line or 0) and not is_comment(row)]
     if not rows:
         below = (
@@ -96,7 +99,7 @@ def find_layout(sample: list[Row], header_line: int | None, is_spaced: bool = Fa
     if first is None:
         raise no_rows_error()
 
-    names = _names(header, body, is_spaced) if header else [""] * body.fields
+    names = _names(header, body, is_spaced, is_quoted) if header else [""] * body.fields
     above = [row for row in sample if row.line < first.line and row is not header]
     skipped = [
         row.skipped("comment" if is_comment(row) else "units" if header and row.line > header.line else "title")
@@ -212,7 +215,8 @@ class _Body:
         """Whether the row's values are years or dates in order, over columns that hold something else."""
         places = sorted(self.values[row.line])
         labels = [row.cells[place] for place in places]
-        below = [cells[place] for line, cells in self.typical if line > row.line for place in places if cells[place]]
+        cells_below = (cell for line, cells in self.typical if line > row.line for cell in enumerate(cells))
+        below = [cell for place, cell in cells_below if cell and place in self.values[row.line]]
         if not row.cells[0] and labels == [str(count) for count in range(len(row.cells) - 1)]:
             return bool(below)  # a DataFrame saved without names
         if not below or not all(map(_is_period, labels)) or sum(map(_is_period, below)) > len(below) / 2:
@@ -246,7 +250,7 @@ def _uncommented(header: Row) -> list[str]:
     return [re.sub(r"^#+\s+(?!of )", "", header.cells[0]), *header.cells[1:]]
 
 
-def _names(header: Row, body: _Body, is_spaced: bool) -> list[str]:
+def _names(header: Row, body: _Body, is_spaced: bool, is_quoted: bool) -> list[str]:
     names = _uncommented(header)
     if is_spaced and len(names) > body.fields:
         raise InputError(
@@ -258,7 +262,7 @@ def _names(header: Row, body: _Body, is_spaced: bool) -> list[str]:
     # R leaves the column of row names out of its header.
     labels = [row.cells[0] for row in body.typical]
     are_row_numbers = is_spaced and labels == [str(count + 1) for count in range(len(labels))]
-    are_row_names = 0 not in body.value_columns and len(set(labels)) == len(labels)
+    are_row_names = (is_quoted or 0 not in body.value_columns) and len(set(labels)) == len(labels)
     if len(names) == body.extent - 1 and (are_row_numbers or are_row_names):
         return ["", *names]
     example = next(row for row in body.typical if extent(row.cells) == body.extent)

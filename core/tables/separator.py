@@ -11,7 +11,7 @@ from core.tables.spelling import is_date, is_value
 
 SEPARATORS = ("\t", ";", "|", WHITE_SPACE, ",")  # a tie goes to the one less often found inside a cell
 # Between spaces: a quoted field, or a word with the bracketed unit that follows it.
-SPACED_FIELD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t\r\n]+(?: [(\[][^\d\s)\]][^)\]]*[)\]])?)')
+SPACED_FIELD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\w[^ \t]* [(\[][^\d\s)\]][^)\]]{0,30}[)\]](?!\S)|[^ \t]+)')
 
 
 def split_rows(lines: list[bytes], separator: str, first_line: int = 1) -> Iterator[Row]:
@@ -97,6 +97,6 @@ def _is_one_column(rows: list[list[str]], separator: str) -> bool:
     if lone_values >= len(split):
         return True
     wholes = [separator.join(cells) for cells in split]
-    if all(is_date(whole) or is_date(whole.replace(",", ", ")) for whole in wholes[1:] or wholes):
+    if all(is_value(whole) and is_date(whole) for whole in wholes[1:] or wholes):
         return True
     return len(rows[0]) == 1 and all(map(is_value, wholes))

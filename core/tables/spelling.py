@@ -13,6 +13,8 @@ MISSING_MARKS = (
 )
 MISSING_LOWERCASE = frozenset(mark.lower() for mark in MISSING_MARKS)
 
+LONGEST_VALUE = 400  # characters; `re` backtracks, and must not be given a whole file
+
 _SPACES = " \u00a0\u202f\u2009"
 _GAP = f"[{_SPACES}]*"
 _MINUS = "[-−–]"
@@ -94,7 +96,7 @@ def is_date(cell: str) -> bool:
 
 def is_value(cell: str) -> bool:
     """Whether a stripped cell is a number or a date in some format."""
-    return is_number(cell) or is_date(cell)
+    return len(cell) <= LONGEST_VALUE and (is_number(cell) or is_date(cell))
 
 
 def is_word(cell: str) -> bool:

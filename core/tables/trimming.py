@@ -18,7 +18,7 @@ SUMMED_ROWS = 5_000  # a longer table's totals are known by their label alone
 
 _SUM = "(?:grand |sub-? ?)?total[se]?|summ?[ea]?|gesamt(?:summe)?|insgesamt|somme|soma|totaal|итого|合[计計]|总计"
 _AVERAGE = r"mean|average|avg\.?|median|std\.? ?(?:dev\.?)?|mittelwert|moyenne|平均"
-TOTAL_LABEL = re.compile(rf"(?:{_SUM}|{_AVERAGE}|Σ)\s*(?:\(.*\))?\s*:?", re.IGNORECASE)
+TOTAL_LABEL = re.compile(rf"(?:{_SUM}|{_AVERAGE}|Σ) ?(?:\(.*\))? ?:?", re.IGNORECASE)
 # Max is also a name and SD a state, so these need another sign that the row is not data.
 WEAK_TOTAL_LABEL = re.compile(r"(?:min(?:imum)?|max(?:imum)?|count|sd|n)\s*:?", re.IGNORECASE)
 MENTIONS_SUM = f"(?:^| )(?:{_SUM})(?:$|[ :])"
@@ -60,12 +60,15 @@ def _interruptions(grid: Grid, layout: Layout) -> Found:
     first, *others = grid.columns
     if first.text is None:
         return
-    text, blanks = stripped(first.text), [""] * len(others)
-    yield "", _rows_holding(others, blanks, np.flatnonzero(first.holding("")))
-    yield "comment", np.flatnonzero(matches(text, COMMENT))
-    yield "comment", _rows_holding(others, blanks, np.flatnonzero(matches(text, LONE_COMMENT)))
+    # One pass over the first column finds the few rows that deserve a closer look.
+    name = "".join(f"\\x{{{ord(letter):x}}}" for letter in grid.header[0][:50]) or "$"
+    suspects = np.flatnonzero(matches(first.text, f"^(?:$|sep=|[^-+\\pL\\pN]|[-+][^0-9.]|{name})"))
+    text, blanks = stripped(first.take(suspects).text), [""] * len(grid.columns)
+    yield "", _rows_holding(grid.columns, blanks, suspects)
+    yield "comment", suspects[matches(text, COMMENT)]
+    yield "comment", _rows_holding(others, blanks[1:], suspects[matches(text, LONE_COMMENT)])
     if any(map(is_word, grid.header)):
-        yield "repeated header", _rows_holding(others, grid.header[1:], np.flatnonzero(first.holding(grid.header[0])))
+        yield "repeated header", _rows_holding(grid.columns, grid.header, suspects)
 
 
 def _gaps(grid: Grid) -> np.ndarray:

@@ -157,3 +157,7 @@ def test_kinds_can_be_set_with_forgiving_names():
 )
 def test_the_kind_of_any_series(series, kind):
     assert column_kind(series) == kind
+
+
+def test_bands_among_a_few_whole_numbers_make_a_category():
+    assert list(read(["0", "1", "2", "3+"] * 10).frame["v"].cat.categories) == ["0", "1", "2", "3+"]

@@ -86,6 +86,7 @@ def test_a_last_row_with_a_bad_value_or_an_unlucky_name_stays(last):
         ("# of rooms,y\n1,2\n", ["# of rooms", "y"], 1),
         ("Temp (C)  Length (mm)\n1 2\n", ["Temp (C)", "Length (mm)"], 1),
         ('"a" "b"\n"1" 5 3\n"2" 4 5\n', ["column 1", "a", "b"], 2),
+        ('"a","b"\n"1",5,3\n"3",4,5\n', ["column 1", "a", "b"], 2),
         ("smoker,region\nyes,north\n", ["smoker", "region"], 1),
         ("city\nNew York\nSan Jose\n", ["city"], 2),
         ("when\n2020-01-05 10:00\n", ["when"], 1),
