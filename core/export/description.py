@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from core.export.polynomial import Monomial, Precision, Variable, polynomial
-from core.export.text import mention, value_of
+from core.export.text import mention, training_range
 from core.features import Feature
 from core.model import Model
 
@@ -96,8 +96,7 @@ def describe(model: Model, precision: Precision) -> Description:
 def _explained(feature: Feature) -> str:
     if feature.is_category:
         return f"{mention(feature.name)}, one of {', '.join(map(mention, feature.levels))}"
-    low, high = value_of(feature, feature.low), value_of(feature, feature.high)
-    return f"{mention(feature.name)}, a {feature.kind}; the training range is {low} to {high}"
+    return f"{mention(feature.name)}, a {feature.kind}; the training range is {training_range(feature)}"
 
 
 def _horner(monomials: Sequence[Monomial], categorical: Sequence[bool], syntax: Syntax) -> list[Summand]:

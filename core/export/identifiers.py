@@ -8,10 +8,10 @@ from core.export.text import unused
 
 _LONGEST = 40
 _RESERVED = {
-    "C, its usual macros, and C++": "alignas alignof asm auto bool char complex const constexpr double errno extern "
-    "float friend goto i386 inline int linux long math_errhandling mutable namespace nullptr operator register "
-    "restrict short signed sizeof static static_assert stderr stdin stdout struct sun template thread_local typedef "
-    "typename typeof_unqual union unix unsigned using virtual volatile xor",
+    "C and its usual macros": "alignas alignof asm auto bool char complex const constexpr double errno extern "
+    "float goto i386 inline int isnan linux long math_errhandling nullptr register restrict "
+    "short signed sizeof static static_assert stderr stdin stdout struct sun thread_local typedef typeof_unqual "
+    "union unix unsigned volatile",
     "Java": "abstract boolean byte extends final implements instanceof interface java native package private "
     "protected public strictfp super synchronized throws transient",
     "JavaScript": "arguments case catch debugger default delete do enum eval export false function let new null "

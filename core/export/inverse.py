@@ -9,8 +9,8 @@ import numpy as np
 from core.arrays import rounded
 from core.errors import InputError
 from core.export.description import Description, Summand, Syntax
-from core.export.polynomial import FULL, READABLE, Polynomial, Precision, Variable, polynomial, shortest
-from core.export.text import mention, unused, value_of
+from core.export.polynomial import FIFTEEN_DIGITS, READABLE, Polynomial, Precision, Variable, polynomial, shortest
+from core.export.text import mention, training_range, unused, value_of
 from core.features import Feature
 from core.model import Model
 from core.model.roots import FLAT, why_not_one_x
@@ -23,7 +23,7 @@ def why_no_inverse(model: Model) -> str:
     """Why x cannot be exported as a formula in y, or nothing where it can."""
     if reason := why_not_one_x(model):
         return reason
-    degree = len(_coefficients(polynomial(model, FULL))) - 1
+    degree = len(_coefficients(polynomial(model, FIFTEEN_DIGITS))) - 1
     if degree > 2:
         return (
             f"x from y has a closed form only up to degree 2, and this curve has degree {degree}. Lower the degree, "
@@ -48,7 +48,8 @@ def describe_inverse(model: Model, precision: Precision) -> Description:
     reached = model.evaluate(np.array([[feature.low, feature.high, turn if turns_inside else feature.low]]))
     low, high = (shortest(float(end), READABLE.tolerance * np.ptp(reached)) for end in (reached.min(), reached.max()))
     y = Feature(model.target, "number", low, high)
-    remarks = ("A value that the curve never reaches gives no number.",) if a else ()
+    remarks = [f"Trust a result only from {training_range(feature)}, the training range of {mention(feature.name)}."]
+    remarks += ["A value that the curve never reaches gives no number."] * bool(a)
     arithmetic: Callable[[Syntax], list[Summand]]
 
     if not a:
@@ -64,12 +65,11 @@ def describe_inverse(model: Model, precision: Precision) -> Description:
         branch = unused("branch", {model.target.lower()})
         inputs.append(Variable(Feature(branch, "category", levels=BRANCHES)))
         where = value_of(feature, shortest(turn, width / 1e6))
-        remarks = (
+        remarks.append(
             f"The curve turns inside the training range, at {mention(feature.name)} = {where}, so there are two "
-            "answers: 'lower' gives the one below the turn and 'upper' the one above it.",
-            *remarks,
+            "answers: 'lower' gives the one below the turn and 'upper' the one above it."
         )
-    return Description("solve", tuple(inputs), feature, arithmetic, model.shortfall, remarks)
+    return Description("solve", tuple(inputs), feature, arithmetic, model.shortfall, tuple(remarks))
 
 
 def _coefficients(curve: Polynomial) -> list[float]:

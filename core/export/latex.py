@@ -38,7 +38,7 @@ class _Latex(Notation):
         return rf"{{{mantissa} \times 10^{{{exponent}}}}}" if exponent else mantissa
 
     def power(self, base: str, power: int) -> str:
-        return f"{base}^{{{power}}}"
+        return f"{base}^{{{power}}}" if power > 1 else base
 
     def root(self, text: str) -> str:
         return rf"\sqrt{{{text}}}"

@@ -24,7 +24,7 @@ class Precision:
     cancellation: float  # how large the expanded terms may grow before the centred form is used
 
 
-READABLE = Precision(tolerance=1e-7, cancellation=1e4)
+READABLE = Precision(tolerance=2e-7, cancellation=1e4)
 FIFTEEN_DIGITS = Precision(tolerance=3e-11, cancellation=1e3)
 FULL = Precision(tolerance=1e-14, cancellation=1e3)
 

@@ -1,6 +1,7 @@
 """The equation as a person reads it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from core.export.description import Summand, Syntax
@@ -66,7 +67,7 @@ class Notation(Syntax):
         return digits(value)
 
     def power(self, base: str, power: int) -> str:
-        return base + str(power).translate(_SUPERSCRIPTS)
+        return base + str(power).translate(_SUPERSCRIPTS) if power > 1 else base
 
     def root(self, text: str) -> str:
         return f"√({text})"
@@ -87,17 +88,18 @@ class Notation(Syntax):
         where = [line for place in _places_used(shown) for line in self.definitions(place)]
         if model.settings.l1_share and not model.scaling.centres.any() and self.centred:
             # The penalty acted on the raw powers, so its zeros cannot be seen in the centred form.
-            removed = [one_line(name) for name in _terms_at_zero(model)]
-            where += [(self.words(f"the coefficient of {name}"), "0") for name in removed]
+            removed = [each for each, weight in zip(monomials[1:], model.weights[1:], strict=True) if not weight]
+            raw = (self.times.join(self._factors(each, self.encoded)) for each in removed)
+            where += [(self.words("the coefficient of ") + term, "0") for term in raw]
         return [self._summand(monomial) for monomial in shown], where
 
     def definitions(self, place: int) -> list[tuple[str, str]]:
         variable = self.variables[place]
         feature = variable.feature
         if feature.is_category:
-            reference = self.words(f"1 for that level and 0 otherwise; the reference level is {_reference(feature)}")
+            meaning = f"1 for that level and 0 otherwise; the reference level is {one_line(feature.levels[0])}"
             level = self.words(one_line(feature.levels[1]) if len(feature.levels) == 2 else "…")
-            return [(f"[{self.name(feature.name)} = {level}]", reference)]
+            return [(f"[{self.name(feature.name)} = {level}]", self.words(meaning))]
         lines = [(self.centred[place], self.moved(self.encoded(place), variable))] if variable.is_moved else []
         if place in self.elapsed:
             lines.append((self.elapsed[place], self.name(feature.name) + self.in_units(feature)))
@@ -107,15 +109,18 @@ class Notation(Syntax):
         return self.words(f" in {date.unit} since {value_of(date, 0)}")
 
     def _summand(self, monomial: Monomial) -> Summand:
-        factors = [self._factor(place, power) for place, power in monomial.factors]
+        factors = self._factors(monomial, self.variable)
         if monomial.coefficient == 1 and factors:
             return False, self.times.join(factors)
         return self.product(monomial.coefficient, *factors)
 
-    def _factor(self, place: int, power: int) -> str:
-        if self.variables[place].feature.is_category:
-            return self.indicator(place, power)
-        return self.power(self.variable(place), power) if power > 1 else self.variable(place)
+    def _factors(self, monomial: Monomial, base: Callable[[int], str]) -> list[str]:
+        return [
+            self.indicator(place, power)
+            if self.variables[place].feature.is_category
+            else self.power(base(place), power)
+            for place, power in monomial.factors
+        ]
 
 
 def _shown(model: Model, monomials: tuple[Monomial, ...]) -> list[Monomial]:
@@ -126,12 +131,3 @@ def _shown(model: Model, monomials: tuple[Monomial, ...]) -> list[Monomial]:
 
 def _places_used(monomials: list[Monomial]) -> list[int]:
     return sorted({place for monomial in monomials for place, _ in monomial.factors})
-
-
-def _terms_at_zero(model: Model) -> list[str]:
-    names = model.terms.names(model.features)
-    return [name for name, weight in zip(names[1:], model.weights[1:], strict=True) if not weight]
-
-
-def _reference(feature: Feature) -> str:
-    return one_line(feature.levels[0])

@@ -39,7 +39,7 @@ class _Spreadsheet(Syntax):
         head = rounded(value, _DIGITS_KEPT)
         if head != value:
             return f"({self.sum([self.product(head), self.product(rounded(value - head))])})"
-        return digits(value).upper().replace(".", self.point)
+        return re.sub(r"e(?=\d)", "e+", digits(value)).upper().replace(".", self.point)
 
     def root(self, text: str) -> str:
         return self.call("SQRT", text)

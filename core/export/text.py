@@ -48,6 +48,10 @@ def value_of(feature: Feature, encoded: float) -> str:
     return str(feature.decode(np.array([encoded]))[0]).removesuffix(".000").removesuffix("T00:00:00").replace("T", " ")
 
 
+def training_range(feature: Feature) -> str:
+    return f"{value_of(feature, feature.low)} to {value_of(feature, feature.high)}"
+
+
 def spellings(level: str) -> list[str]:
     """The level as it was in the table and with its white space tidied, for languages that cannot tidy it."""
     return list(dict.fromkeys([level.strip(" "), " ".join(level.split())]))

@@ -49,7 +49,7 @@ def solve_for_x(model: Model, y: float) -> Floats:
     heights = [_value(curve, z) for z in knots]
     if not max(heights) - min(heights) > slack.min():
         raise InputError(FLAT)
-    roots = _roots([curve[0] - y, *curve[1:]], knots, slack.tolist())
+    roots = _roots([curve[0] - float(y), *curve[1:]], knots, slack.tolist())
     return np.unique(np.clip([ends.get(z, centre + scale * z) for z in roots], feature.low, feature.high))
 
 
