@@ -71,8 +71,8 @@ class _Spreadsheet(Syntax):
         if date.unit == "hours":
             elapsed = f"({elapsed})*24"
         elif date.unit == "seconds":
-            # A serial is good to a third of a microsecond, which shows over so short a range.
-            elapsed = self.call("ROUND", f"({elapsed})*86400", 6)
+            # Spreadsheets keep time to the millisecond, and the rounding in a serial shows over so short a range.
+            elapsed = self.call("ROUND", f"({elapsed})*86400", 3)
         return f"({self._shifted(elapsed, -seconds / SECONDS_IN[date.unit])})"
 
     def _anchor(self, date: Feature) -> tuple[str, float]:
