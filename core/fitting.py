@@ -62,9 +62,23 @@ class Fit:
     def test(self) -> Scores | None:
         return self._with_mae("test")
 
+    @property
+    def score_table(self) -> pd.DataFrame:
+        named = {
+            "Training": self.train,
+            "Validation": self.validation,
+            "Test": self.test,
+            "Validation, predicting the mean": self.search.baseline,
+        }
+        lines = {name: [each.mse, each.rmse, each.mae, each.r2] for name, each in named.items() if each}
+        return pd.DataFrame.from_dict(lines, orient="index", columns=["MSE", "RMSE", "MAE", "R²"], dtype=float)
+
     @cached_property
     def verdict(self) -> Verdict:
-        return judge(self.problem, self.settings, self.run, Watch())
+        return self.judge(Watch())
+
+    def judge(self, watch: Watch) -> Verdict:
+        return judge(self.problem, self.settings, self.run, watch)
 
     @cached_property
     def notes(self) -> list[str]:
@@ -125,7 +139,7 @@ def _model(problem: Problem, settings: Settings, run: Run, candidate: Candidate,
         scores["test"] = Scores.of(float(test_error), test.rows, total_squares(test, settings.intercept))
 
     # A dropped feature is no input of the model. The mean keeps its features, so that it can stand in for a curve.
-    used = design.terms.table.any(axis=0) | (problem.degree == 0)
+    used = (design.terms.table.max(axis=0) > 0) | (problem.degree == 0)
     features = tuple(feature for feature, kept in zip(prepared.features, used, strict=True) if kept)
     return Model(
         target=settings.target,

@@ -17,8 +17,13 @@ class Limits:
     file_bytes: int
     workbook_bytes: int  # once unpacked
     cells: int
+    generated_rows: int
     seconds: float  # for one descent or one search
 
 
-LOCAL = Limits(file_bytes=500 * MEGABYTE, workbook_bytes=500 * MEGABYTE, cells=250_000_000, seconds=600)
-HOSTED = Limits(file_bytes=10 * MEGABYTE, workbook_bytes=40 * MEGABYTE, cells=2_000_000, seconds=10)
+LOCAL = Limits(
+    file_bytes=500 * MEGABYTE, workbook_bytes=500 * MEGABYTE, cells=250_000_000, generated_rows=1_000_000, seconds=600
+)
+HOSTED = Limits(
+    file_bytes=10 * MEGABYTE, workbook_bytes=40 * MEGABYTE, cells=2_000_000, generated_rows=100_000, seconds=10
+)

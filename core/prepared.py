@@ -52,8 +52,8 @@ class Prepared:
         levels = tuple(len(feature.levels) for feature in self.features)
         self.family = Family(levels, settings.products, settings.per_level)
         self._summaries: Summaries | None = None
-        self._degree = 0
         self._remembered: dict[Hashable, Any] = {}
+        self._kept: dict[Hashable, Any] = {}
 
     @cached_property
     def distinct(self) -> tuple[int, ...]:
@@ -61,23 +61,28 @@ class Prepared:
 
     def summaries(self, degree: int, watch: Watch | None = None) -> Summaries:
         """Summaries of at least this degree."""
-        if self._summaries is None or degree > self._degree:
-            degree = max(degree, 1)
-            self._summaries = self._summarise(degree, watch or Watch())
-            self._degree = degree
-        return self._summaries
+        degree, summaries = max(degree, 1), self._summaries
+        if summaries is None or len(summaries.whole.terms) < self.family.count(degree):
+            summaries = self._summaries = self._summarise(degree, watch or Watch())
+        return summaries
 
     def whole(self, degree: int, watch: Watch | None = None) -> Summary:
         """The summary of every training row. It keeps degree 1, which holds the features' means and spreads."""
         return self.summaries(degree, watch).whole.up_to(max(degree, 1))
 
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """The last few results that depend on these rows."""
+    def remember(self, key: Hashable, compute: Callable[[], T], *, for_good: bool = False) -> T:
+        """The last few results that depend on these rows. `for_good` is for small ones that no setting changes."""
+        if for_good:
+            return self._kept[key] if key in self._kept else self._kept.setdefault(key, compute())
         result = self._remembered.pop(key) if key in self._remembered else compute()
         self._remembered[key] = result
         for oldest in list(self._remembered)[:-_MOST_REMEMBERED]:
             self._remembered.pop(oldest, None)
         return result
+
+    def forget(self) -> None:
+        """Results refer back to these rows. Dropping them frees the rows at once, with no wait for the collector."""
+        self._remembered, self._kept = {}, {}
 
     def summarise_afresh(self, rows: Rows, degree: int, watch: Watch) -> Summary:
         """A summary on the rows' own scaling."""

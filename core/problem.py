@@ -61,9 +61,9 @@ def pose(prepared: Prepared, settings: Settings, degree: int, lambda_: float, wa
     summary = prepared.whole(degree, watch)
     design = design_for(prepared, summary, settings, degree, penalised=lambda_ > 0)
     solved = optima(design, range(degree + 1), [lambda_], settings.l1_share, watch)[:, 0]
-    determined = np.isfinite(solved).all(axis=1)
-    if not determined[-1]:
-        raise InputError(_why_undetermined(prepared, settings, design, degree, int(determined.sum()) - 1))
+    highest = int(np.isfinite(solved[:, 0]).sum()) - 1
+    if highest < degree:
+        raise InputError(_why_undetermined(prepared, settings, design, degree, highest))
     cost = Cost.of(design, lambda_, settings.l1_share)
     return Problem(prepared, summary, design, cost, solved[-1], design.terms.degree, lambda_)
 

@@ -97,7 +97,8 @@ class Columns:
 
         Only the first `training` rows decide anything; the rest are the test set.
         """
-        features, constant = [], []
+        features: list[Feature] = []
+        constant = []
         x = np.empty((len(self.features), len(positions)))
         for name in self.features:
             column = self.frame[name]

@@ -1,7 +1,6 @@
 """What model files, project files and links have in common: a format name, a version, and distrust."""
 
 import json
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -16,7 +15,7 @@ def reading(what: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"This {what} cannot be opened. {error}") from error
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError, zlib.error) as error:
+    except Exception as error:  # JSON, zip and zlib each have a dozen ways to fail
         raise InputError(
             f"This {what} is damaged or incomplete, or is not from Descent Lab. Ask for a fresh copy."
         ) from error

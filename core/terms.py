@@ -120,6 +120,15 @@ class Terms:
                 result[..., block] = weights @ self.values(scaling.apply(x[:, block]))
         return result
 
+    def squared_lengths(self, transform: Floats, scaling: Scaling, x: Floats) -> Floats:
+        """‖terms · transform‖² for each row, such as its leverage."""
+        result = np.empty(x.shape[1])
+        with np.errstate(over="ignore", invalid="ignore"):
+            for block in self.blocks(x.shape[1]):
+                transformed = transform.T @ self.values(scaling.apply(x[:, block]))
+                result[block] = np.einsum("ij,ij->j", transformed, transformed)
+        return result
+
     def change_of_basis(self, old: Scaling, new: Scaling) -> np.ndarray:
         """The triangular T with new terms = old terms · T, so that old weights = T · new weights.
 

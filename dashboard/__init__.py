@@ -1,0 +1,1 @@
+"""Descent Lab's front ends: the Streamlit app and the `descentlab` command."""

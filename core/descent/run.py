@@ -168,12 +168,8 @@ def _rate(problem: Problem, settings: Settings, start: Floats, batch_size: int |
 def _longest_row(problem: Problem, whitened: bool) -> float:
     """max ‖x‖², in the coordinates of the steps."""
     design, x = problem.design, problem.prepared.training.x
-    to_coordinates = (design.to_weights @ problem.whitener if whitened else design.to_weights).T
-    longest = 0.0
-    for block in design.terms.blocks(x.shape[1]):
-        rows = to_coordinates @ design.terms.values(design.scaling.apply(x[:, block]))
-        longest = max(longest, float(np.einsum("ij,ij->j", rows, rows).max()))
-    return longest
+    to_coordinates = design.to_weights @ problem.whitener if whitened else design.to_weights
+    return float(design.terms.squared_lengths(to_coordinates, design.scaling, x).max())
 
 
 def _steps(problem: Problem, settings: Settings, rate: Rate, whitener: Floats | None, batch_size: int | None) -> Steps:

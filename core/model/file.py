@@ -98,7 +98,6 @@ def _build(stored: dict[str, Any]) -> Model:
     )
     require((scales > 0).all() and stored["status"] in ("converged", "unfinished"))
     terms = _terms(stored["powers"], features)
-    scores = {name: stored["scores"][name] for name in ("train", "validation", "test")}
     return Model(
         target=_text(stored["target"]),
         features=features,
@@ -115,13 +114,14 @@ def _build(stored: dict[str, Any]) -> Model:
         iterations=int(stored["iterations"]),
         cost=_size(stored["cost"]),
         gap=_size(stored["gap"]),
-        scores={
-            name: None
-            if each is None
-            else Scores(_size(each["mse"]), None if each["r2"] is None else float(each["r2"]))
-            for name, each in scores.items()
-        },
+        scores={name: _scores(stored["scores"][name]) for name in ("train", "validation", "test")},
     )
+
+
+def _scores(stored: dict[str, Any] | None) -> Scores | None:
+    if stored is None:
+        return None
+    return Scores(_size(stored["mse"]), None if stored["r2"] is None else float(_numbers(stored["r2"])))
 
 
 def _feature(stored: dict[str, Any]) -> Feature:

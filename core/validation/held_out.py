@@ -6,7 +6,6 @@ from core.arrays import Floats
 from core.problem import Problem, weights_on
 from core.settings import Settings
 from core.validation.leverage import LeaveOneOut
-from core.validation.splits import Split
 from core.watch import Watch
 
 
@@ -27,8 +26,7 @@ def fold_curve(problem: Problem, settings: Settings, number: int, x: Floats) -> 
     """What the candidate predicts at x when it is fitted on one split's training rows."""
     prepared, watch = problem.prepared, Watch()
     if prepared.plan.by_leverage:
-        split: Split = prepared.plan.splits[number]
-        rows = prepared.training[prepared.plan.indices(split.training)]
+        rows = prepared.training[prepared.plan.indices(prepared.plan.splits[number].training)]
         summary = prepared.summarise_afresh(rows, max(problem.degree, 1), watch)
     else:
         summary = prepared.summaries(problem.degree).folds[number].training

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import EPSILON, Floats, Indices
+from core.model import Scores
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,10 @@ class Candidate:
     lambda_: float
     train_mse: float  # of the fit on all training rows
     validation_mse: float  # NaN where a fold cannot determine the candidate
+
+    @property
+    def key(self) -> tuple[int, float]:
+        return self.degree, self.lambda_
 
     @property
     def scored(self) -> bool:
@@ -48,6 +53,10 @@ class Search:
     @property
     def baseline_mse(self) -> float:
         return float(self.baseline_errors.sum() / self.fold_sizes.sum())
+
+    @property
+    def baseline(self) -> Scores:
+        return Scores.of(self.baseline_mse, 1, self.held_out_variance)
 
     @cached_property
     def scores(self) -> pd.DataFrame:

@@ -90,7 +90,8 @@ def _search(
     _refuse_if_too_costly(prepared, settings, degrees, lambdas, watch)
     summaries, plan = prepared.summaries(degrees[-1], watch), prepared.plan
     whole = summaries.whole
-    errors, baseline, sizes = [], [], []
+    baseline: list[Any] = []
+    errors, sizes = [], []
     if plan.by_leverage:
         left_out = LeaveOneOut(prepared, settings, degrees, lambdas, watch)
         for number, part in enumerate(plan.parts):

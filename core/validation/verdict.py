@@ -71,7 +71,7 @@ def _judge_model(problem: Problem, settings: Settings, search: Search) -> Verdic
         return Verdict("not validated", "there are too few rows to hold any out and still fit this model.")
     name, better_name = (_name(each, settings) for each in (mine, better))
     changes = {"degree": better.degree, "lambda_": AUTO if settings.penalty == "none" else better.lambda_}
-    remedy = None if mine == better else Remedy(f"Use {better_name}", changes)
+    remedy = None if mine.key == better.key else Remedy(f"Use {better_name}", changes)
     error, better_error = figure(mine.validation_mse**0.5), figure(better.validation_mse**0.5)
     if not search.beats_mean:
         sentence = (

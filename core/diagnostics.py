@@ -1,0 +1,56 @@
+"""Residuals, their normal quantiles, and the rows that pull hardest on the fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Indices
+from core.model import Model
+from core.problem import Problem
+from core.section import shown_rows
+
+_QUANTILES = 200
+_MOST_MARKED = 20
+_LEAST_INFLUENCE = 0.1  # the usual 4/rows alone would mark a twentieth of any large table
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnostics:
+    positions: Indices  # in the table, of the rows drawn
+    fitted: Floats
+    residuals: Floats  # y − ŷ
+    cook: Floats | None  # Cook's distance, where least-squares theory holds
+    threshold: float
+    normal_quantiles: Floats
+    residual_quantiles: Floats  # of every row, in standard deviations
+
+    @property
+    def influential(self) -> np.ndarray:
+        return np.zeros(len(self.fitted), dtype=bool) if self.cook is None else self.cook > self.threshold
+
+
+def diagnose(problem: Problem, theta: Floats, model: Model) -> Diagnostics:
+    from scipy.special import ndtri
+
+    rows, design, uncertainty = problem.prepared.training, problem.design, model.uncertainty
+    fitted = problem.predict(theta, rows.x)
+    residuals = rows.y - fitted
+    drawn, cook = np.union1d(shown_rows(problem.prepared), [residuals.argmin(), residuals.argmax()]), None
+    threshold = max(4 / len(rows), _LEAST_INFLUENCE)
+    if uncertainty and uncertainty.root is not None and uncertainty.sd:
+        leverage = design.terms.squared_lengths(uncertainty.root, design.scaling, rows.x)
+        cook = (residuals / uncertainty.sd / np.maximum(1 - leverage, 1e-12)) ** 2 * leverage / design.size
+        marked = np.flatnonzero(cook > threshold)
+        drawn = np.union1d(drawn, marked[np.argsort(-cook[marked])[:_MOST_MARKED]])
+
+    # Ranks evenly spaced in normal quantiles keep the tails, where a departure shows.
+    ranks = np.arange(len(rows))
+    if len(rows) > _QUANTILES:
+        tail = np.geomspace(1, len(rows) / 2, _QUANTILES // 2).astype(int) - 1
+        ranks = np.union1d(tail, len(rows) - 1 - tail)
+    ordered = (np.sort(residuals)[ranks] - residuals.mean()) / (residuals.std() or 1.0)
+    normal = ndtri((ranks + 0.5) / len(rows))
+    return Diagnostics(
+        rows.positions[drawn], fitted[drawn], residuals[drawn], None if cook is None else cook[drawn], threshold,
+        normal, ordered,
+    )  # fmt: skip

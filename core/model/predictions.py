@@ -1,0 +1,96 @@
+"""Predictions for a user's rows: in their order, beside their columns, with doubtful ones flagged."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.errors import InputError
+from core.features import as_numbers
+from core.limits import LOCAL, Limits
+from core.model.intervals import LEVEL, bands
+from core.model.model import Model, Scores
+from core.rows import usable_column
+from core.tables import read_cells, read_table
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    table: pd.DataFrame  # the user's columns, then prediction, the intervals and flag
+    flagged: int
+    scores: Scores | None  # where the rows have the target
+    rows_scored: int
+
+
+def predict_file(
+    model: Model, source: str | Path | bytes, *, level: float = LEVEL, limits: Limits = LOCAL, **options: Any
+) -> Predictions:
+    """The options are those of `read_table`. The user's cells come back exactly as they were written."""
+    kinds = {feature.name: feature.kind for feature in model.features} | dict(options.get("kinds") or ())
+    options["kinds"] = tuple(kinds.items())
+    frame = read_table(source, limits=limits, **options).frame
+    return predict_rows(model, frame, level, shown=read_cells(source, limits=limits, **options))
+
+
+def predict_rows(
+    model: Model, frame: pd.DataFrame, level: float = LEVEL, shown: pd.DataFrame | None = None
+) -> Predictions:
+    frame = _with_model_names(model, frame)
+    x = model.encode(frame)
+    predicted, widths = model.evaluate(x), bands(model, x, level)
+    added: dict[str, Any] = {"prediction": predicted}
+    for name, width in (("prediction", widths.prediction), ("confidence", widths.confidence)):
+        if width is not None:
+            added |= {f"{name}_low": predicted - width, f"{name}_high": predicted + width}
+    added["flag"] = flags = _flags(model, frame, x)
+    table = frame if shown is None else shown
+    table = table.rename(columns={name: _free_name(name, table) for name in added if name in table}).assign(**added)
+    return Predictions(table, int((flags != "").sum()), *_score(model, frame, predicted))
+
+
+def _with_model_names(model: Model, frame: pd.DataFrame) -> pd.DataFrame:
+    """A file with no header and one column per feature can only mean the features, in order."""
+    names = [feature.name for feature in model.features]
+    if list(frame.columns) == [f"column {number}" for number in range(1, len(names) + 1)]:
+        for name in frame.columns:
+            usable_column(frame, name)
+        return frame.set_axis(names, axis="columns")
+    return frame
+
+
+def _free_name(name: str, table: pd.DataFrame) -> str:
+    return _free_name(f"{name} (input)", table) if name in table else name
+
+
+def _flags(model: Model, frame: pd.DataFrame, x: Floats) -> pd.Categorical:
+    """Rows share few combinations of faults, so each row gets a number and each number its text."""
+    codes, texts = np.zeros(len(frame), dtype=np.intp), [""]
+    for feature, values in zip(model.features, x, strict=True):
+        absent = ~np.isfinite(values)
+        unseen = absent & frame[usable_column(frame, feature.name)].notna().to_numpy() & feature.is_category
+        for rows, fault in (
+            (absent & ~unseen, "missing or unreadable"),
+            (unseen, "unseen category in"),
+            (~absent & ((values < feature.low) | (values > feature.high)), "outside the training range of"),
+        ):
+            if rows.any():
+                earlier, places = np.unique(codes[rows], return_inverse=True)
+                codes[rows] = len(texts) + places
+                texts += [f"{texts[code]}{'; ' if code else ''}{fault} {feature.name}" for code in earlier]
+    return pd.Categorical.from_codes(codes, texts)
+
+
+def _score(model: Model, frame: pd.DataFrame, predicted: Floats) -> tuple[Scores | None, int]:
+    try:
+        actual = as_numbers(frame[usable_column(frame, model.target)])
+    except InputError:
+        return None, 0
+    known = np.isfinite(actual + predicted)
+    actual, errors = actual[known], (predicted - actual)[known]
+    if not len(actual):
+        return None, 0
+    total = np.sum((actual - actual.mean() * model.settings.intercept) ** 2)
+    return replace(Scores.of(errors @ errors, len(errors), total), mae=float(np.abs(errors).mean())), len(errors)

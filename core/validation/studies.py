@@ -1,0 +1,120 @@
+"""How one fit responds to another degree, another λ, more rows, or another way of validating."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, rounded
+from core.errors import InputError
+from core.exact import optima
+from core.prepared import Prepared, resolve
+from core.problem import Problem, design_for, weights_on
+from core.settings import AUTO, SPECS, Settings
+from core.summary import summarise
+from core.validation.sweep import auto_lambdas, sweep
+from core.watch import Watch
+
+_PATH_POINTS = 40
+_LEARNING_POINTS = 9
+_LARGEST_SUBSET = 4_000  # beyond this the curve jumps to all rows, whose summaries exist already
+_WORTH_MORE_ROWS = 0.03
+
+
+def curves(
+    prepared: Prepared,
+    settings: Settings,
+    degrees: tuple[int, ...],
+    lambdas: tuple[float, ...],
+    x: Floats,
+    watch: Watch,
+) -> Floats:
+    """Each candidate's predictions at x: (degrees, lambdas, points)."""
+    summary = prepared.whole(max(degrees), watch)
+    weights = weights_on(summary, prepared, settings, degrees, lambdas, watch)
+    return summary.terms.up_to(max(degrees)).evaluate(weights, summary.scaling, x)
+
+
+def regularization_path(problem: Problem, settings: Settings, watch: Watch) -> pd.DataFrame:
+    """θ for each λ (the index), without the intercept."""
+    prepared, degree = problem.prepared, max(problem.degree, 1)
+    tried = auto_lambdas(prepared, settings, degree, watch)
+    lambdas = [rounded(value) for value in np.geomspace(tried[0], tried[-1], _PATH_POINTS)]
+    design = design_for(prepared, problem.summary, settings, degree, penalised=True)
+    thetas = optima(design, [degree], lambdas, settings.l1_share, watch)[0, :, int(design.intercept) :]
+    return pd.DataFrame(thetas, index=lambdas, columns=design.terms.names(prepared.features)[1:])
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurve:
+    rows: Floats
+    train_mse: Floats
+    validation_mse: Floats
+
+    @property
+    def advice(self) -> str:
+        """With endless rows the two errors would meet, about half way."""
+        if not np.isfinite(self.validation_mse[-1]):
+            return "More rows would help: these are too few to validate this model."
+        gain = 1 - np.sqrt((1 + self.train_mse[-1] / self.validation_mse[-1]) / 2) if self.validation_mse[-1] else 0.0
+        if gain > _WORTH_MORE_ROWS and self.validation_mse[-1] > 1e-20 * np.nanmax(self.validation_mse):
+            return f"More rows would help: they could take roughly {gain:.0%} off the validation RMSE."
+        return "More rows would hardly help: the two errors have met. Only other features or another degree can."
+
+
+def learning_curve(problem: Problem, settings: Settings, watch: Watch) -> LearningCurve:
+    """The same held-out rows are scored with ever more training rows: in time order, the latest ones."""
+    prepared = problem.prepared
+    if prepared.plan.scheme not in ("k-fold", "forward"):
+        prepared = prepared.remember("k-fold", lambda: resolve(problem.prepared, settings, {"cv": "k-fold"})[0])
+    folds, plan = prepared.summaries(problem.degree, watch).folds, prepared.plan
+    fewest = min(fold.training.rows for fold in folds)
+    first, last = min(problem.design.size + 2, fewest), min(0.8 * fewest, _LARGEST_SUBSET)
+    sizes = np.unique(np.geomspace(first, max(first, last), _LEARNING_POINTS).astype(int))
+    sizes = sizes[sizes < fewest]
+    train, validation = np.zeros((2, len(sizes) + 1))
+    for split, fold in zip(plan.splits, folds, strict=True):
+        whole = fold.training.up_to(max(problem.degree, 1))
+        latest = prepared.training[plan.indices(split.training)[-_LARGEST_SUBSET:]]
+        subsets = [summarise(latest[-size:], whole.terms, whole.scaling, whole.y_centre, watch) for size in sizes]
+        for place, summary in enumerate([*subsets, whole]):
+            weights = weights_on(summary, prepared, settings, (problem.degree,), (problem.lambda_,), watch)[0, 0]
+            train[place] += summary.squared_error(weights) / summary.rows / len(folds)
+            validation[place] += fold.held_out[0].squared_error(weights)
+    rows = np.append(sizes, round(np.mean([fold.training.rows for fold in folds])))
+    return LearningCurve(rows, train, validation / sum(fold.held_out[0].rows for fold in folds))
+
+
+def compare_schemes(problem: Problem, settings: Settings, watch: Watch) -> pd.DataFrame:
+    """The same candidate under each way of holding rows out, on the same training rows."""
+    prepared = problem.prepared
+    frame = prepared.columns.frame
+    if len(prepared.test):
+        frame = frame.iloc[np.sort(prepared.training.positions)]
+    candidate = settings.but(degree=problem.degree, lambda_=problem.lambda_, test_share=0)
+    lines = []
+    for scheme in (word for word in SPECS["cv"].words if word != AUTO):
+        try:
+            in_use = scheme == prepared.plan.scheme
+            data, test_share = (prepared, settings.test_share) if in_use else (frame, 0)
+            keywords = {} if in_use else {"cv": scheme}
+            search = sweep(data, candidate, watch=watch, test_share=test_share, **keywords)
+            line = search.scores.iloc[0]
+            lines.append((search.description, line.validation_rmse, line.validation_r2, "in use" * in_use or line.note))
+        except InputError as error:
+            lines.append((scheme, np.nan, np.nan, str(error)))
+    return pd.DataFrame(lines, columns=["Scheme", "RMSE", "R²", "Note"])
+
+
+def fold_roles(prepared: Prepared, places: np.ndarray) -> Floats:
+    """For training rows at `places`, in each split: 1 held out, 0 trained on, NaN unused. (splits, rows)"""
+    plan = prepared.plan
+    inside = [
+        (places >= part.start) & (places < part.stop) if isinstance(part, slice) else np.isin(places, part)
+        for part in plan.parts
+    ]
+    roles = np.full((len(plan.splits), len(places)), np.nan)
+    for number, split in enumerate(plan.splits):
+        for role, parts in enumerate((split.training, split.held_out)):
+            roles[number, np.logical_or.reduce([inside[part] for part in parts])] = role
+    return roles

@@ -1,0 +1,1 @@
+"""One script per page. Pages arrange; charts draw; `core` computes."""

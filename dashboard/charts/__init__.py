@@ -1,0 +1,1 @@
+"""Results in, plotly figures out. No Streamlit call is made here."""

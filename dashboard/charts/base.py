@@ -1,0 +1,160 @@
+"""What all charts share. Every series differs in dash or symbol too, so that none relies on colour."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+Spec = dict[str, Any]
+
+# Mid-tones, which read on white and on black.
+BLUE, ORANGE, GREEN, RED, PURPLE, GREY = "#3987dd", "#e8710a", "#1a9c6b", "#d9485f", "#9a6fd8", "#8791a0"
+COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, "#b08a1e", "#20a3b8", GREY)
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "star")
+
+
+class Figure(go.Figure):
+    """A figure that is its plain specification. Plotly's validation costs more than the fit; a test does it."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+
+    def to_dict(self) -> Spec:
+        return self._spec
+
+
+def figure(data: list[Spec], x: Spec, y: Spec, height: int = 340, frames: Sequence[Spec] = (), **more: Any) -> Figure:
+    layout = {
+        "template": {"layout": {}},
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 28, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "hovermode": "closest",
+        "xaxis": x,
+        "yaxis": y,
+    }
+    return Figure({"data": data, "layout": layout | more} | ({"frames": list(frames)} if frames else {}))
+
+
+def text(value: object) -> str:
+    """Plotly reads tags and entities in any text."""
+    return html.escape(str(value), quote=False)
+
+
+def labels(values: np.ndarray) -> Any:
+    return [text(value) for value in values] if values.dtype == object else values
+
+
+def axis(title: str, **more: Any) -> Spec:
+    base = {"title": {"text": text(title), "standoff": 8}, "automargin": True, "zeroline": False}
+    return base | ({"exponentformat": "power"} if more.get("type") == "log" else {}) | more
+
+
+def padded(values: np.ndarray, share: float = 0.1) -> list[float]:
+    """An axis range set by the data, which a wild curve then cannot flatten."""
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    margin = share * (high - low) or 1.0
+    return [low - margin, high + margin]
+
+
+def line(
+    x: Any, y: Any, name: str = "", colour: str = ORANGE, dash: str = "solid", width: float = 2.5, **more: Any
+) -> Spec:
+    style = {"color": colour, "dash": dash, "width": width}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x,
+        "y": y,
+        "name": name,
+        "showlegend": bool(name),
+        "line": style,
+    } | more
+
+
+def points(
+    x: Any, y: Any, name: str = "", colour: str = BLUE, symbol: str = "circle", size: int = 0, **more: Any
+) -> Spec:
+    crowded = not size and len(x) > 300
+    marker = {
+        "color": colour,
+        "symbol": symbol,
+        "size": size or (5 if crowded else 7),
+        "opacity": 0.55 if crowded else 0.9,
+    }
+    if size:
+        marker["line"] = {"color": colour, "width": 2}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "name": name,
+        "showlegend": bool(name),
+        "marker": marker,
+    } | more
+
+
+def series(number: int, x: Any, y: Any, name: str, **more: Any) -> Spec:
+    """The nth line of several."""
+    return line(x, y, name, COLOURS[number % len(COLOURS)], DASHES[number % len(DASHES)], **more)
+
+
+def band(x: np.ndarray, low: np.ndarray, high: np.ndarray, name: str, colour: str, **more: Any) -> Spec:
+    outline = np.concatenate([x, x[::-1]]), np.concatenate([high, low[::-1]])
+    return line(*outline, name, width=0, fill="toself", fillcolor=colour, hoverinfo="skip", **more)
+
+
+def segments(x: np.ndarray, start: np.ndarray, end: np.ndarray, name: str = "", **more: Any) -> Spec:
+    """Upright strokes, as one trace."""
+    heights = np.column_stack([start, end, np.full(len(x), np.nan)]).ravel()
+    return line(labels(np.repeat(x, 3)), heights, name, RED, width=1.2, hoverinfo="skip", **more)
+
+
+def click_targets(x: Any, y: Any, **more: Any) -> Spec:
+    """Streamlit reports clicks on markers only, so invisible ones lie over contours and cells."""
+    hidden = {"marker": {"opacity": 0}}
+    return points(x, y, marker={"size": 14, "opacity": 0}, selected=hidden, unselected=hidden, **more)
+
+
+def note(words: str) -> list[Spec]:
+    """A remark in the chart's lower right corner."""
+    corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
+    return [corner | {"text": words, "showarrow": False, "font": {"size": 11, "color": GREY}}] if words else []
+
+
+def scrubber(names: Sequence[str], active: int, prefix: str, *, redraw: bool = False, player: bool = False) -> Spec:
+    """Layout for a slider over frames "0", "1", …, which moves them in the browser."""
+
+    def animate(frames: Any, duration: float, **more: Any) -> Spec:
+        options = {
+            "mode": "immediate",
+            "frame": {"duration": duration, "redraw": redraw},
+            "transition": {"duration": 0},
+        }
+        return {"method": "animate", "args": [frames, options | more]}
+
+    slider = {
+        "active": active,
+        "steps": [{"label": name} | animate([str(number)], 0) for number, name in enumerate(names)],
+        "currentvalue": {"prefix": prefix, "xanchor": "right", "font": {"color": GREY, "size": 13}},
+        "font": {"color": "rgba(0,0,0,0)", "size": 1},
+        "ticklen": 0,
+        "minorticklen": 0,
+        "bgcolor": "#c9d3df",
+        "pad": {"t": 58, "b": 0},
+    }
+    if not player:
+        return {"sliders": [slider]}
+    # Plotly has no single step, but playing with a frame that lasts for ever is one.
+    buttons = [
+        {"label": "Play"} | animate(None, 120, fromcurrent=True),
+        {"label": "Pause"} | animate([None], 0),
+        {"label": "Step"} | animate(None, 1e9, fromcurrent=True),
+    ]
+    menu = {"type": "buttons", "direction": "left", "buttons": buttons, "showactive": False, "bgcolor": "#e4ebf3"}
+    place = {"x": 0, "y": 0, "xanchor": "left", "yanchor": "top", "pad": {"t": 46}, "font": {"color": "#1b2430"}}
+    return {"sliders": [slider | {"pad": {"t": 66}}], "updatemenus": [menu | place]}

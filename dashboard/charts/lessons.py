@@ -1,0 +1,52 @@
+"""Charts of the textbook's plain functions and lines."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.arrays import Floats
+from core.descent.loop import History
+from core.lessons import Function
+from dashboard.charts.base import (
+    BLUE,
+    COLOURS,
+    DASHES,
+    GREEN,
+    RED,
+    Figure,
+    axis,
+    figure,
+    line,
+    padded,
+    points,
+    segments,
+)
+from dashboard.charts.descent import contours
+
+
+def line_with_errors(x: Floats, y: Floats, predicted: Floats, marked: np.ndarray) -> Figure:
+    order = np.argsort(x)
+    errors = segments(x[marked], y[marked], predicted[marked], "error", line={"color": RED, "width": 2, "dash": "dot"})
+    traces = [errors, line(x[order], predicted[order], "your line"), points(x, y, "data")]
+    return figure(traces, axis("size"), axis("price", range=padded(np.append(y, 0), 0.15)))
+
+
+def walk_on_curve(function: Function, history: History, tangent_at: float, reach: float = 3.0) -> Figure:
+    theta, values = function.curve(reach)
+    traces = [
+        line(theta, values, "J", BLUE),
+        line(*function.tangent(tangent_at), "tangent", GREEN, "dash"),
+        line(history.thetas[:, 0], history.costs, "steps", width=1.5, mode="lines+markers", marker={"size": 9}),
+    ]
+    return figure(traces, axis("x", range=[-reach, reach]), axis("J", range=padded(values)))
+
+
+def walks_on_surface(function: Function, histories: Sequence[History], reach: float) -> Figure:
+    grid, values = function.surface(reach)
+    traces = [contours(grid, grid, values)]
+    for number, history in enumerate(histories, 1):
+        style = COLOURS[1 + (number - 1) % (len(COLOURS) - 1)], DASHES[(number - 1) % len(DASHES)], 1.6
+        name = f"ends at J = {history.costs[-1]:.3g}"
+        traces.append(line(*history.thetas.T, name, *style, mode="lines+markers", marker={"size": 5}))
+    limits = {"range": [-reach, reach], "showgrid": False, "constrain": "domain"}
+    return figure(traces, axis("θ₀", **limits), axis("θ₁", scaleanchor="x", **limits), 400, legend={})

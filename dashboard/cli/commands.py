@@ -1,0 +1,111 @@
+"""fit, sweep, predict and export."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import core
+from core import export as exports
+from core.limits import MAX_DEGREE
+from core.model.predictions import predict_file
+from core.settings import SPECS, Settings
+from core.tables import ReadOptions
+from core.watch import Watch
+from core.wording import counted, figure
+from dashboard.cli import printing
+
+DIVERGED = 1
+
+
+def fit(arguments: Namespace) -> int:
+    settings = _settings(arguments)
+    if arguments.out and Path(arguments.out).resolve() == Path(arguments.file).resolve():
+        raise core.InputError("--out names the table itself, which would be lost. Choose another name.")
+    with _progress() as watch:
+        table = core.read_table(arguments.file, **_reading(arguments))
+        result = core.fit(table.frame, settings, watch=watch)
+        verdict = result.judge(watch)
+    if result.model and arguments.out:
+        try:
+            result.model.save(arguments.out)
+        except OSError as error:
+            raise core.InputError(f"The model cannot be saved as {arguments.out!r}: {error.strerror}.") from error
+    if arguments.json:
+        print(json.dumps(printing.fit_json(result, verdict, table), allow_nan=False))
+    elif result.model:
+        print(printing.fit_text(result, result.model, verdict, table))
+    if not result.model:
+        print(f"descentlab: {printing.verdict_text(verdict, result.settings)}", file=sys.stderr)
+    return 0 if result.model else DIVERGED
+
+
+def sweep(arguments: Namespace) -> int:
+    settings = _settings(arguments)
+    degrees = arguments.degrees and [degree for text in arguments.degrees for degree in _degrees(text)]
+    with _progress() as watch:
+        frame = core.read_table(arguments.file, **_reading(arguments)).frame
+        search = core.sweep(frame, settings, degrees=degrees, lambdas=arguments.lambdas, watch=watch)
+    print(json.dumps(printing.sweep_json(search), allow_nan=False) if arguments.json else printing.sweep_text(search))
+    return 0
+
+
+def predict(arguments: Namespace) -> int:
+    model = core.load_model(arguments.model)
+    predictions = predict_file(model, arguments.file, level=arguments.level, **_reading(arguments))
+    sys.stdout.write(exports.safe_csv(predictions.table))
+    remarks = [model.shortfall]
+    if predictions.flagged:
+        remarks.append(f"{counted(predictions.flagged, 'row')} flagged: see the column flag.")
+    if scores := predictions.scores:
+        rows = counted(predictions.rows_scored, "row")
+        remarks.append(f"On {rows} with the target: RMSE {figure(scores.rmse)}, R² {figure(scores.r2)}.")
+    for remark in filter(None, remarks):
+        print(remark, file=sys.stderr)
+    return 0
+
+
+def export(arguments: Namespace) -> int:
+    model, choices = core.load_model(arguments.model), {"inverse": arguments.inverse, "cell": arguments.cell}
+    print(exports.export(model, arguments.format, decimal_comma=arguments.decimal_comma, **choices).rstrip("\n"))
+    if arguments.format == "excel":  # a formula has no room for comments
+        print(exports.usage(model, arguments.format, **choices), file=sys.stderr)
+    return 0
+
+
+def _given(arguments: Namespace, names: list[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+
+
+def _settings(arguments: Namespace) -> Settings:
+    return Settings(**_given(arguments, list(SPECS)))
+
+
+def _reading(arguments: Namespace) -> dict[str, Any]:
+    return _given(arguments, [field.name for field in fields(ReadOptions)])
+
+
+def _degrees(text: str) -> list[Any]:
+    first, dash, last = text.partition("-")
+    if dash and first.isdecimal() and last.isdecimal():
+        return list(range(int(first), min(int(last), MAX_DEGREE + 1) + 1))
+    return [text]
+
+
+@contextmanager
+def _progress() -> Iterator[Watch]:
+    """One line on a terminal, rewritten as work goes on and cleared at the end."""
+
+    def show(text: str) -> None:
+        if sys.stderr.isatty():
+            print(f"\r{text:<40}\r", end="", file=sys.stderr, flush=True)
+
+    show("Reading the table…")
+    try:
+        yield Watch(report=lambda task, share: show(f"{task}… {share:.0%}"))
+    finally:
+        show("")

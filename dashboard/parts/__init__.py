@@ -1,0 +1,1 @@
+"""Pieces of page, drawn with Streamlit."""

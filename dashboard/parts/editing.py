@@ -1,0 +1,106 @@
+"""Correcting cells, setting column types, excluding points, and typing a table."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from core.overview import describe_columns
+from core.section import MOST_POINTS, Section
+from core.sharing.project import Project, Upload
+from core.tables.edits import as_written
+from core.tables.options import KINDS
+from core.wording import counted
+from dashboard.charts.fit import with_exclusions
+from dashboard.parts import results
+from dashboard.parts.session import act, chart, current_fit, loaded, visit
+
+_CELLS_PER_PAGE = 10_000
+
+
+def _project() -> Project:
+    project = visit().project
+    assert project
+    return project
+
+
+def cells() -> None:
+    table, frame, edits = loaded().table, loaded().corrected, _project().edits
+    size, first = max(50, _CELLS_PER_PAGE // frame.shape[1]), 0
+    if len(frame) > size:
+        line = st.number_input("Show from line", int(table.lines[0]), int(table.lines[-1]), step=size, width=200)
+        first = int(table.lines.searchsorted(line))
+    page = frame.iloc[first : first + size].set_axis(pd.Index(table.lines[first : first + size], name="line"))
+    # The editor keeps its own list of changes, so it starts afresh whenever they have been taken over.
+    key = f"cells-{first}-{id(frame)}"
+    # Columns are edited under their places: a user's names could clash with the editor's own.
+    titles = {str(place): st.column_config.Column(name) for place, name in enumerate(frame)}
+
+    def correct() -> None:
+        corrected = _project().edits
+        for row, changes in st.session_state[key]["edited_rows"].items():
+            for place, value in changes.items():
+                corrected = corrected.correcting(first + int(row), frame.columns[int(place)], value)
+        visit().edit(corrected)
+
+    st.data_editor(
+        page.set_axis(list(titles), axis="columns"), column_config=titles, disabled=["_index"], key=key,
+        on_change=act(correct), placeholder="–",
+    )  # fmt: skip
+    st.caption("Double-click a cell to correct it. The fit follows, and your file is not changed.")
+    if edits.cells:
+        undo = act(lambda: visit().edit(replace(_project().edits, cells=())))
+        st.button(f"Undo {counted(len(edits.cells), 'correction')}", on_click=undo, icon=":material/undo:")
+
+
+def columns() -> None:
+    described, reading = describe_columns(loaded().corrected), _project().reading
+    key = f"kinds-{id(loaded())}-{bool(visit().error)}"
+    from_file = isinstance(_project().source, Upload)
+
+    def retype() -> None:
+        changed = st.session_state[key]["edited_rows"].items()
+        kinds = dict(reading.kinds) | {described.Column[int(row)]: change["Type"] for row, change in changed}
+        visit().reread(replace(reading, kinds=tuple(kinds.items())))
+
+    st.data_editor(
+        described, hide_index=True, key=key, on_change=act(retype),
+        disabled=["Column", "Range", "Missing"] if from_file else True,
+        column_config={"Type": st.column_config.SelectboxColumn(options=KINDS, required=True)},
+    )  # fmt: skip
+    if from_file:
+        st.caption("Double-click a type to change it: numbers that are really labels can be a category.")
+
+
+def exclusions() -> None:
+    fit, edits = current_fit(), _project().edits
+    section = Section.of(fit.problem, results.along_picker(fit))
+    key = f"exclude-{id(loaded())}"
+
+    def toggle() -> None:
+        selected = st.session_state[key].selection.points
+        visit().edit(_project().edits.toggling(int(each["customdata"]) for each in selected if "customdata" in each))
+
+    st.caption("Click a point, or drag a box round several, to exclude them. Do the same to a cross to restore it.")
+    excluded = loaded().corrected.iloc[list(edits.excluded[:MOST_POINTS])]
+    chart(with_exclusions(fit, section, excluded), "The data, with points to select", key=key, on_select=act(toggle))
+    if fit.model:
+        results.show_equation(fit.model)
+    if edits.excluded:
+        restore = act(lambda: visit().edit(replace(_project().edits, excluded=())))
+        st.button(f"Restore {counted(len(edits.excluded), 'point')}", on_click=restore, icon=":material/undo:")
+
+
+def new_table() -> None:
+    typing, pasting = st.columns(2)
+    with typing:
+        st.markdown("Type the points")
+        blank = pd.DataFrame({"x": [None] * 5, "y": [None] * 5}, dtype=float)
+        typed = st.data_editor(blank, num_rows="dynamic", hide_index=True, key="typed-table", placeholder="")
+        content = typed.dropna(how="all").to_csv(index=False).encode()
+        reading = as_written(typed)
+        st.button("Use these points", on_click=act(lambda: visit().upload(Upload("typed.csv", content), reading)))
+    with pasting, st.form("paste", border=False):
+        st.text_area("Or paste cells from a spreadsheet, with or without their headings", key="pasted", height=240)
+        use = act(lambda: visit().upload(Upload("pasted.txt", st.session_state["pasted"].encode())))
+        st.form_submit_button("Use the pasted cells", on_click=use)

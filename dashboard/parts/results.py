@@ -1,0 +1,105 @@
+"""A fit in words and numbers."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core import Fit, InputError, Model
+from core.descent.repair import Remedy
+from core.export import equation
+from core.section import Section
+from core.validation.verdict import Verdict
+from core.wording import figure
+from dashboard.parts.session import act, literal, visit, working
+from dashboard.parts.sharing import file_stem
+from dashboard.parts.widgets import choice
+
+_TONES = {"good fit": (st.success, ":material/check_circle:"), "diverged": (st.error, ":material/error:")}
+
+
+def verdict_of(fit: Fit) -> Verdict:
+    with working() as watch:
+        return fit.prepared.remember(("verdict", fit.settings), lambda: fit.judge(watch))
+
+
+def show_verdict(verdict: Verdict) -> None:
+    alert, icon = _TONES.get(verdict.kind, (st.warning, ":material/warning:"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        alert(f"**{verdict.kind.capitalize()}:** {literal(verdict.sentence)}", icon=icon)
+        if remedy := verdict.remedy:
+            kind: Any = "secondary" if verdict.kind == "good fit" else "primary"
+            st.button(remedy.label, type=kind, key="remedy", on_click=act(lambda: _apply(remedy)))
+
+
+def _apply(remedy: Remedy) -> None:
+    visit().change(**remedy.changes)
+    if remedy.changes.get("precondition") and len(remedy.changes) > 1:
+        visit().view["preconditioned"] = "True"
+
+
+def model_of(fit: Fit) -> Model:
+    if fit.model is None:
+        show_verdict(verdict_of(fit))
+        raise InputError("A descent that diverged leaves no model.")
+    return fit.model
+
+
+def show_equation(model: Model) -> None:
+    written = equation(model)
+    st.code(
+        "\n".join([written.text, *written.where]),
+        language=None,
+        wrap_lines=True,
+        height=200 if len(written.text) > 900 else "content",
+    )
+    if model.shortfall:
+        st.caption(literal(model.shortfall))
+
+
+def download_model(model: Model) -> None:
+    st.download_button(
+        "Download the model", model.to_json, f"{file_stem()}-model.json", "application/json",
+        on_click="ignore", type="primary", icon=":material/download:",
+        help="A small JSON file with none of your rows. The Predict page and `descentlab predict` read it.",
+    )  # fmt: skip
+
+
+def show_headline_scores(model: Model) -> None:
+    train, validation, test = (model.scores[name] for name in ("train", "validation", "test"))
+    share = "The share of the target's variation that the curve explains"
+    share += "." if model.settings.intercept else ", about zero since the curve goes through the origin."
+    held_out = "On rows that the fit did not see" + (", at the optimum." if model.shortfall else ".")
+    st.metric("Degree", model.degree, width="content")
+    st.metric("Training R²", _r2(train and train.r2), help=share, width="content")
+    st.metric("Validation R²", _r2(validation and validation.r2), help=held_out, width="content")
+    st.metric(
+        "Validation RMSE",
+        figure(validation and validation.rmse),
+        help="The typical miss, in the target's units.",
+        width="content",
+    )
+    if test:
+        st.metric("Test R²", _r2(test.r2), help="On the rows put aside, which no choice has seen.", width="content")
+
+
+def _r2(value: float | None) -> str:
+    return figure(value) if value is None or value < -10 else f"{value:.4f}"
+
+
+def show_numbers(table: pd.DataFrame, digits: int = 6, **more: Any) -> None:
+    """Significant digits, where Streamlit would show a fixed four decimals."""
+    formats = {name: st.column_config.NumberColumn(format=f"%.{digits}g") for name in table.select_dtypes("floating")}
+    st.dataframe(table, column_config=formats, placeholder="–", **more)
+
+
+def along_picker(fit: Fit) -> str:
+    """With several features, a curve is drawn along one of them."""
+    features = fit.prepared.features
+    names = [feature.name for feature in features if not feature.is_category] or [feature.name for feature in features]
+    return choice(st.selectbox, "Curve along", "along", names, width=200) if len(names) > 1 else names[0]
+
+
+def held_caption(section: Section) -> None:
+    if section.held:
+        st.caption("Other features are held at typical values, and each point is moved by what they add to it.")

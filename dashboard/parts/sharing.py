@@ -1,0 +1,116 @@
+"""The address bar, and the Share button."""
+
+import gc
+from dataclasses import replace
+from urllib.parse import urlencode, urlsplit, urlunsplit
+
+import streamlit as st
+
+from core import InputError
+from core.sharing import link
+from core.sharing.project import SUFFIX, Project, Sample, Upload, save_project
+from dashboard.hosting import is_loopback
+from dashboard.parts.session import current_fit, loaded, showing_errors, visit
+from dashboard.samples import GENERATED, sample_project
+from dashboard.state import Visit
+
+_SETTINGS, _MODEL, _ROWS = "The settings", "The model", "The settings and the table"
+_CONSEQUENCES = {
+    _SETTINGS: "It holds the names of the file and its columns, and no rows. Whoever opens it is asked for the file.",
+    _MODEL: "It holds the model and no rows, and opens on the Predict page.",
+    _ROWS: "**Anyone who has this link has your whole table, and so has anyone who can read the host's logs.**",
+}
+
+
+def begin_visit() -> None:
+    """A new session starts from its address. Later, only Back and Forward change the address by themselves."""
+    parameters = st.query_params.to_dict()
+    if "visit" not in st.session_state:
+        gc.collect()  # what visitors who left were holding
+        state = st.session_state["visit"] = Visit()
+        with state.action():
+            if link.is_link(parameters):
+                _open(state, link.open_link(parameters))
+            else:
+                state.open(sample_project(GENERATED))
+    elif not visit().acted and link.is_link(parameters) and parameters != visit().address:
+        _go_back(visit(), parameters)
+
+
+def _open(state: Visit, opened: link.Link) -> None:
+    state.other_model, state.view = opened.model, opened.view
+    if opened.project:
+        state.open(opened.project)
+        state.linked_rows = opened.project.source if isinstance(opened.project.source, Upload) else None
+        if state.settings != opened.project.settings:
+            state.notice = "The table lacks a column that the link names, so its settings were not applied."
+    if opened.edits_lost:
+        state.notice = "The table had been edited, and an address does not hold those edits. A project file does."
+
+
+def _go_back(state: Visit, parameters: dict[str, str]) -> None:
+    """Earlier settings come back where they belong to the table that is loaded."""
+    if all(parameters.get(name) == state.address.get(name) for name in ("sample", "file", "digest", "reading")):
+        with state.action():
+            opened = link.open_link(parameters)
+            if opened.project and state.project:
+                state.project = replace(state.project, settings=opened.project.settings)
+                state.view = opened.view
+
+
+def keep_address() -> None:
+    """So that a reload keeps the settings."""
+    state = visit()
+    state.acted = False
+    if not state.project:
+        return
+    parameters = link.project_parameters(state.project, state.view, with_rows=state.project.source is state.linked_rows)
+    if len(urlencode(parameters)) > link.LONGEST_LINK:
+        parameters = link.project_parameters(Project(state.project.source), {})  # a reload still asks for the file
+    state.address = parameters
+    if st.query_params.to_dict() != parameters:
+        st.query_params.from_dict(parameters)
+
+
+def share_button(page_path: str) -> None:
+    with st.popover("Share", icon=":material/share:", key="share", on_change="rerun") as share:
+        project = visit().project
+        if not share.open or not project:
+            return
+        carried = [_SETTINGS, _MODEL] + [_ROWS] * isinstance(project.source, Upload)
+        what = st.radio("What the link carries", carried, key="share-what")
+        is_sample = isinstance(project.source, Sample) and what == _SETTINGS
+        st.caption(
+            "It opens this page with the same sample, settings and numbers." if is_sample else _CONSEQUENCES[what]
+        )
+        with showing_errors():
+            _show_link(project, what, page_path)
+        st.download_button(
+            "Download the project file", lambda: save_project(project), file_stem() + SUFFIX, "application/octet-stream",
+            on_click="ignore", icon=":material/download:",
+            help="The table, your edits and the settings, for any size of table. Upload it to open it.",
+        )  # fmt: skip
+
+
+def _show_link(project: Project, what: str, page_path: str) -> None:
+    here = urlsplit(st.context.url or "http://localhost:8501")
+    root = here.path.rstrip("/").removesuffix(f"/{page_path}")
+    if what == _MODEL:
+        model = current_fit().model
+        if model is None:
+            raise InputError("The descent diverged, so there is no model to share.")
+        parameters, page_path = link.model_parameters(model), "predict"
+    else:
+        project = link.without_workbook(project, loaded().table) if what == _ROWS else project
+        parameters = link.project_parameters(project, visit().view, with_rows=what == _ROWS)
+    url = link.address(urlunsplit((here.scheme, here.netloc, f"{root}/{page_path}", "", "")), parameters)
+    st.code(url, language=None, width=420)
+    if "edits_lost" in parameters:
+        st.caption("Your edits to the table are not all in this link. The project file has them.")
+    if is_loopback(here.hostname):
+        st.caption("This link opens only on this machine, while Descent Lab runs. For others, send the project file.")
+
+
+def file_stem() -> str:
+    name = loaded().table.name.rsplit(".", 1)[0]
+    return "".join(letter if letter.isalnum() else "-" for letter in name).strip("-")[:60] or "table"

@@ -1,0 +1,99 @@
+"""Where the table comes from, and how much of it is in use."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from core import InputError
+from core.model.file import FORMAT as MODEL_FORMAT
+from core.overview import left_out_rows
+from core.rows import Columns
+from core.sharing.project import SUFFIX, Absent, Sample, Upload, open_project
+from core.tables.samples import CURVE_SPECS
+from core.wording import counted
+from dashboard.hosting import limits
+from dashboard.parts.reading import reading_form
+from dashboard.parts.session import literal, loaded, visit
+from dashboard.parts.widgets import bound, for_spec, uploader
+from dashboard.samples import GENERATED, OFFERS, sample_project
+
+
+def source_bar() -> None:
+    project = visit().project
+    source = project.source if project else None
+    upload, samples = st.columns([3, 2], vertical_alignment="top")
+    with upload:
+        uploader("Upload your table: CSV, TSV, text, xlsx or a project file", "table", _take)
+    with samples, st.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
+        bound(
+            st.selectbox, "Or try a sample", "sample", source.name if isinstance(source, Sample) else None,
+            lambda name: name and visit().open(sample_project(name)),
+            options=list(OFFERS), format_func=lambda name: OFFERS[name].title, placeholder="Choose a sample",
+        )  # fmt: skip
+        if isinstance(source, Sample) and source.name == GENERATED:
+            with st.popover("Adjust", key="adjust", on_change="rerun") as adjust:
+                if adjust.open:
+                    _curve_controls(source)
+
+
+def _take(upload: Upload) -> None:
+    if SUFFIX in upload.name.lower():
+        visit().open(open_project(upload.content, limits()))
+    elif MODEL_FORMAT.encode() in upload.content[:100]:
+        raise InputError("This is a model file and holds no rows. Open it on the Predict page.")
+    else:
+        visit().upload(upload)
+
+
+def _curve_controls(sample: Sample) -> None:
+    def redraw(**change: Any) -> None:
+        project = visit().project
+        assert project and isinstance(project.source, Sample)
+        curve = replace(project.source.curve, **change)
+        visit().open(replace(sample_project(GENERATED), source=Sample(GENERATED, curve), settings=project.settings))
+
+    for name, spec in CURVE_SPECS.items():
+        for_spec(spec, f"curve-{name}", getattr(sample.curve, name), lambda value, name=name: redraw(**{name: value}))  # type: ignore[misc]
+
+
+def messages() -> None:
+    state = visit()
+    if state.error:
+        st.error(literal(state.error), icon=":material/error:")
+    if state.notice:
+        st.warning(literal(state.notice), icon=":material/warning:")
+    rejected = state.rejected
+    if state.error and rejected and isinstance(upload := rejected.source, Upload):
+        with st.expander("Say how to read this file"):
+            reading_form("rejected", rejected.reading, None, lambda reading: visit().upload(upload, reading))
+
+
+def ask_for_table() -> None:
+    project = visit().project
+    if project and isinstance(project.source, Absent):
+        wanted = f"Upload **{literal(project.source.name)}** to carry on. The address holds its settings, not its rows."
+        st.info(wanted, icon=":material/upload_file:")
+    else:
+        st.info("This page needs a table. Upload one, or choose a sample.", icon=":material/upload_file:")
+
+
+def rows_in_use() -> None:
+    """The count is always in sight, and the reasons are one click away."""
+    state, table = visit(), loaded().table
+    assert state.project
+    try:
+        columns: Columns | None = loaded().prepare(state.settings).columns if state.settings.features else None
+    except InputError:
+        columns = None  # the page says why
+    total = len(table.frame)
+    used = columns.count_usable() if columns else total
+    count = counted(total, "row") if used == total else f"{used:,} of {total:,} rows used"
+    st.markdown(f"**{literal(table.name)}** · {count}", width="content")
+    if columns and used < total:
+        with st.popover(f"{total - used:,} left out", type="tertiary", key="left-out", on_change="rerun") as why:
+            if why.open:
+                listed = left_out_rows(table, columns, state.project.edits.excluded)
+                st.dataframe(listed, hide_index=True, width=420)
+                if len(listed) < total - used:
+                    st.caption(f"The first {len(listed):,} are listed.")

@@ -1,0 +1,54 @@
+"""The tables on offer before an upload. Links name them, so a key and its rows must never change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+import plotly.data
+
+from core import InputError, Settings
+from core.sharing.project import Project, Sample
+from core.tables import Table
+from core.tables.samples import textbook_table
+
+GENERATED = "generated"
+
+
+@dataclass(frozen=True)
+class Offer:
+    title: str
+    rows: Callable[[Sample], pd.DataFrame]
+    settings: Settings
+
+
+def _textbook(sample: Sample) -> pd.DataFrame:
+    return textbook_table(sample.name)
+
+
+def _from_plotly(sample: Sample) -> pd.DataFrame:
+    frame = getattr(plotly.data, sample.name)().drop(columns="species_id", errors="ignore")
+    return frame.astype({name: float if column.dtype.kind in "if" else "category" for name, column in frame.items()})
+
+
+_Y_ON_X = Settings(target="y", features=("x",))
+_PRICE_LINE = Settings(target="price", features=("size",), degree=1)
+
+OFFERS = {
+    GENERATED: Offer("Generated curve", lambda sample: sample.curve.table(), _Y_ON_X),
+    "exact-line": Offer("A line you can see", _textbook, _PRICE_LINE),
+    "prices": Offer("A line you cannot see", _textbook, _PRICE_LINE),
+    "five-points": Offer("Five points", _textbook, _Y_ON_X),
+    "tips": Offer("Restaurant tips (real)", _from_plotly, Settings(target="tip", features=("total_bill",))),
+    "iris": Offer("Iris flowers (real)", _from_plotly, Settings(target="petal_width", features=("petal_length",))),
+}
+
+
+def sample_project(name: str, **settings: object) -> Project:
+    return Project(Sample(name), OFFERS[name].settings.but(**settings))
+
+
+def sample_table(sample: Sample) -> Table:
+    if sample.name not in OFFERS:
+        raise InputError(f"There is no sample called {sample.name[:40]!r}. It may come from a newer Descent Lab.")
+    frame = OFFERS[sample.name].rows(sample)
+    return Table(OFFERS[sample.name].title, frame, pd.RangeIndex(1, len(frame) + 1))
