@@ -51,6 +51,11 @@ def diagnose(problem: Problem, theta: Floats, model: Model) -> Diagnostics:
     ordered = (np.sort(residuals)[ranks] - residuals.mean()) / (residuals.std() or 1.0)
     normal = ndtri((ranks + 0.5) / len(rows))
     return Diagnostics(
-        rows.positions[drawn], fitted[drawn], residuals[drawn], None if cook is None else cook[drawn], threshold,
-        normal, ordered,
-    )  # fmt: skip
+        rows.positions[drawn],
+        fitted[drawn],
+        residuals[drawn],
+        None if cook is None else cook[drawn],
+        threshold,
+        normal,
+        ordered,
+    )

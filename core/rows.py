@@ -12,7 +12,7 @@ from core.errors import InputError
 from core.features import Feature, as_numbers
 from core.limits import MAX_DEGREE
 from core.tables import column_kind, find_column
-from core.tables.suggest import _usable_columns
+from core.tables.suggest import measured_columns
 
 _LARGEST_VALUE = 1e100  # squares of squares must stay finite
 _YEAR_NAME = re.compile(r"(?:^|[\W_])(?:years?|yr|date|time|jahr|ann[ée]e|a[ñn]o|anno|jaar|rok|år)(?:$|[\W_])|年", re.I)
@@ -135,7 +135,7 @@ def usable_column(frame: pd.DataFrame, wanted: str) -> str:
 def default_features(frame: pd.DataFrame, target: str) -> tuple[str, ...]:
     """Every other column of numbers or dates, bar row numbers, ids and mostly empty ones."""
     target = usable_column(frame, target)
-    return tuple(name for name in _usable_columns(frame) if name != target)
+    return tuple(name for name in measured_columns(frame) if name != target)
 
 
 def count_distinct(values: Floats) -> int:

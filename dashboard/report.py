@@ -17,9 +17,11 @@ from dashboard.charts.fit import fitted_curve, predicted_against_actual
 from dashboard.charts.validation import error_by_degree
 
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1b2430; background: #fff; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.5 system-ui, sans-serif; color: #1b2430; background: #fff }
+body { max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
 pre { background: #f2f5f9; padding: 1rem; border-radius: 0.5rem; white-space: pre-wrap }
-table { border-collapse: collapse } td, th { padding: 0.2rem 0.8rem; text-align: right; border-bottom: 1px solid #dde3ea }
+table { border-collapse: collapse }
+td, th { padding: 0.2rem 0.8rem; text-align: right; border-bottom: 1px solid #dde3ea }
 """
 
 
@@ -49,18 +51,23 @@ def report(fit: Fit, verdict: Verdict, search: Search, table_name: str) -> str:
     settings = pd.DataFrame(
         [(name, str(value)) for name, value in model.settings.as_json().items()], columns=["setting", "value"]
     )
-    return "\n".join([
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-        f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>",
-        f"<p><strong>{escape(str(verdict))}</strong></p><p>{escape(' '.join(facts))}</p>",
-        "<pre>" + escape("\n".join([written.text, *written.where])) + "</pre>",
-        *charts,
-        "<h2>Scores</h2>", _table(fit.score_table.reset_index(names="")),
-        "<h2>Coefficients</h2>", _table(coefficient_table(model)),
-        f"<p>Intervals: {escape(model.uncertainty.method)}.</p>" if model.uncertainty else "",
-        "<h2>Settings</h2>", _table(settings),
-        "<p>Made with Descent Lab.</p></html>",
-    ])  # fmt: skip
+    return "\n".join(
+        [
+            f'<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+            f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>",
+            f"<p><strong>{escape(str(verdict))}</strong></p><p>{escape(' '.join(facts))}</p>",
+            "<pre>" + escape("\n".join([written.text, *written.where])) + "</pre>",
+            *charts,
+            "<h2>Scores</h2>",
+            _table(fit.score_table.reset_index(names="")),
+            "<h2>Coefficients</h2>",
+            _table(coefficient_table(model)),
+            f"<p>Intervals: {escape(model.uncertainty.method)}.</p>" if model.uncertainty else "",
+            "<h2>Settings</h2>",
+            _table(settings),
+            "<p>Made with Descent Lab.</p></html>",
+        ]
+    )
 
 
 def _table(frame: pd.DataFrame) -> str:

@@ -132,7 +132,8 @@ class Visit:
     def change(self, **changes: Any) -> None:
         """Change settings, and with them those that would no longer make sense."""
         assert self.project
-        old, implied = self.settings, {}
+        old = self.settings
+        implied: dict[str, Any] = {}
         changed = {name for name, value in changes.items() if value != getattr(old, name)}
         if "penalty" in changed:
             implied["lambda_"] = AUTO

@@ -93,9 +93,19 @@ def run_descent(problem: Problem, settings: Settings, watch: Watch) -> Run:
             reason = f"it came within {NEAR_ENOUGH:.1%} of the optimal cost"
     per_epoch = math.ceil(cost.m / batch_size)
     return Run(
-        status, reason, method, history, theta, rate, stable_rate, whitener is not None, per_epoch, limit, gap,
+        status,
+        reason,
+        method,
+        history,
+        theta,
+        rate,
+        stable_rate,
+        whitener is not None,
+        per_epoch,
+        limit,
+        gap,
         solver_share,
-    )  # fmt: skip
+    )
 
 
 def _goal(problem: Problem, noisy: bool) -> float:

@@ -148,6 +148,12 @@ def _terms(stored: list[list[int]], features: tuple[Feature, ...]) -> Terms:
     require((terms.table >= 0).all() and (terms.table <= highest).all() and not terms.table[0].any())
     require((np.diff(terms.degrees) >= 0).all() and terms.degree <= MAX_DEGREE)
     require(all(earlier < index for index, (earlier, _, _) in enumerate(terms.recipes, 1)))
+    # Expanding a power of z needs every lower one.
+    listed = set(terms.powers)
+    for term, feature in zip(*np.nonzero(terms.table), strict=True):
+        lower = terms.table[term].copy()
+        lower[feature] = 0 if terms.categorical[feature] else lower[feature] - 1
+        require(tuple(lower.tolist()) in listed)
     return terms
 
 

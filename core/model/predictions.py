@@ -93,4 +93,4 @@ def _score(model: Model, frame: pd.DataFrame, predicted: Floats) -> tuple[Scores
     if not len(actual):
         return None, 0
     total = np.sum((actual - actual.mean() * model.settings.intercept) ** 2)
-    return replace(Scores.of(errors @ errors, len(errors), total), mae=float(np.abs(errors).mean())), len(errors)
+    return replace(Scores.of(float(errors @ errors), len(errors), total), mae=float(np.abs(errors).mean())), len(errors)

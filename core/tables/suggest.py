@@ -27,7 +27,7 @@ OUTCOME_NAME = re.compile(
 
 def suggest_columns(frame: pd.DataFrame) -> tuple[str, str]:
     """(target, feature): a measured quantity, and the number or date that best explains it without repeating it."""
-    numbers = _usable_columns(frame)
+    numbers = measured_columns(frame)
     names = list(numbers)
     is_time = {name: column_kind(frame[name]) == "date" or _is_years(name, numbers[name]) for name in names}
     targets = [name for name in reversed(names) if column_kind(frame[name]) == "number"]
@@ -69,7 +69,7 @@ def _appeal(name: str, target: str, strength: float, is_time: bool, values: np.n
     return str(name).lower() == "x", not is_copy, levels > 2, strength + 0.2 * is_time - 0.2 * (levels < 10)
 
 
-def _usable_columns(frame: pd.DataFrame) -> dict[str, np.ndarray]:
+def measured_columns(frame: pd.DataFrame) -> dict[str, np.ndarray]:
     """A sample of each numeric or date column that varies and is a measurement, as floats. There are two or more."""
     if len(frame) < 2:
         raise InputError(

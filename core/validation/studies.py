@@ -91,14 +91,15 @@ def compare_schemes(problem: Problem, settings: Settings, watch: Watch) -> pd.Da
     frame = prepared.columns.frame
     if len(prepared.test):
         frame = frame.iloc[np.sort(prepared.training.positions)]
-    candidate = settings.but(degree=problem.degree, lambda_=problem.lambda_, test_share=0)
+    candidate = settings.but(degree=problem.degree, lambda_=problem.lambda_)
     lines = []
     for scheme in (word for word in SPECS["cv"].words if word != AUTO):
         try:
             in_use = scheme == prepared.plan.scheme
-            data, test_share = (prepared, settings.test_share) if in_use else (frame, 0)
-            keywords = {} if in_use else {"cv": scheme}
-            search = sweep(data, candidate, watch=watch, test_share=test_share, **keywords)
+            if in_use:
+                search = sweep(prepared, candidate, watch=watch)
+            else:
+                search = sweep(frame, candidate, watch=watch, cv=scheme, test_share=0)
             line = search.scores.iloc[0]
             lines.append((search.description, line.validation_rmse, line.validation_r2, "in use" * in_use or line.note))
         except InputError as error:

@@ -42,7 +42,8 @@ with notice:
     elif shown in ("Watch", "First steps"):
         st.success(
             f"**Converged** after {counted(fit.iterations, 'step')} at α = {run.rate.initial:g}: {run.reason}. "
-            f"The cost is {figure(problem.optimum_cost + run.gap, 6)}, and the optimum is {figure(problem.optimum_cost, 6)}.",
+            f"The cost is {figure(problem.optimum_cost + run.gap, 6)}, and the optimum is "
+            f"{figure(problem.optimum_cost, 6)}.",
             icon=":material/check_circle:",
         )
 
@@ -64,7 +65,10 @@ with working() as watch, picture:
         chart(drawn, "The descent, step by step", key="animation", on_select=act(move_start), selection_mode="points")
         hint = "Click the contours to start there. The star is the optimum. " if land and not surface else ""
         if size > 2:
-            hint += f"This is a slice through {names[pair[0]]} and {names[pair[1]]}, with the other coefficients at their optimum; the path is its shadow."
+            hint += (
+                f"This is a slice through {names[pair[0]]} and {names[pair[1]]}, with the other coefficients at "
+                "their optimum; the path is its shadow."
+            )
         st.caption(hint)
     elif shown == "First steps":
         results.show_numbers(first_steps(problem, run.history), 7, height="content")
@@ -92,7 +96,8 @@ with working() as watch, picture:
             with column:
                 chart(race_costs(runners, by, log_x=True), f"Cost by {by} for three batch sizes")
         st.caption(
-            "An epoch is one pass over the rows. Small batches gain more per pass; a whole batch gains more per update, and settles."
+            "An epoch is one pass over the rows. Small batches gain more per pass; a whole batch gains more "
+            "per update, and settles."
         )
     else:
         runners = races.race_scalings(problem, settings, watch)

@@ -4,6 +4,7 @@ import streamlit as st
 
 from core import export
 from core.descent.landscape import cost_history
+from core.model.roots import why_not_one_x
 from core.sharing.project import Upload
 from core.tables.edits import as_written
 from core.validation.verdict import survey
@@ -31,6 +32,12 @@ if verdict.kind != "good fit":
     results.show_verdict(verdict)
 results.show_equation(model)
 
+
+def swap_axes() -> None:
+    state.change(target=model.features[0].name, features=[model.target])
+    state.view.pop("inverse", None)
+
+
 st.subheader("Formula or code", anchor=False)
 form = choice(
     st.segmented_control,
@@ -47,13 +54,12 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         cell = st.text_input("Input cell", cell, key="cell", persist_state="session", width=120)
         comma = switch("Decimal comma", "comma", help="For a spreadsheet that writes 1,5 and parts arguments with ;")
     feature = model.features[0]
-    inverse = len(model.features) == 1 and not feature.is_category and switch("x from y, for calibration", "inverse")
+    inverse = not why_not_one_x(model) and switch("x from y, for calibration", "inverse")
 with showing_errors():
     if inverse and (reason := export.why_no_inverse(model)):
         st.info(literal(reason), icon=":material/info:")
         if feature.kind == "number":
-            state_after = {"target": feature.name, "features": [model.target]}
-            st.button("Swap the axes", on_click=act(lambda: (state.change(**state_after), state.view.pop("inverse"))))
+            st.button("Swap the axes", on_click=act(swap_axes))
     else:
         code = export.export(model, form, inverse=inverse, cell=cell, decimal_comma=comma)
         st.caption(literal(export.usage(model, form, inverse=inverse, cell=cell)))
@@ -71,10 +77,25 @@ st.subheader("Files", anchor=False)
 with working() as watch:
     search = survey(fit.problem, fit.settings, watch)
 files = {
-    "Report": (lambda: report(fit, verdict, search, table.name), "report.html", "text/html", "One page with the charts, which opens offline. It contains the points that are drawn."),
-    "Cost history": (lambda: export.safe_csv(cost_history(fit.problem, fit.run.history)), "cost.csv", "text/csv", "The cost at each kept step."),
-    "Validation table": (lambda: export.safe_csv(search.scores), "validation.csv", "text/csv", "The scores of every degree and λ tried."),
-}  # fmt: skip
+    "Report": (
+        lambda: report(fit, verdict, search, table.name),
+        "report.html",
+        "text/html",
+        "One page with the charts, which opens offline. It contains the points that are drawn.",
+    ),
+    "Cost history": (
+        lambda: export.safe_csv(cost_history(fit.problem, fit.run.history)),
+        "cost.csv",
+        "text/csv",
+        "The cost at each kept step.",
+    ),
+    "Validation table": (
+        lambda: export.safe_csv(search.scores),
+        "validation.csv",
+        "text/csv",
+        "The scores of every degree and λ tried.",
+    ),
+}
 with st.container(horizontal=True):
     results.download_model(model)
     for label, (content, name, kind, hint) in files.items():

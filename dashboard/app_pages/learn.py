@@ -20,8 +20,13 @@ LESSONS = {
 
 titles = list(LESSONS)
 title = choice(
-    st.pills, "Lesson", "lesson", titles,
-    format_func=lambda name: f"{titles.index(name) + 1} · {name}", required=True, label_visibility="collapsed",
-)  # fmt: skip
+    st.pills,
+    "Lesson",
+    "lesson",
+    titles,
+    format_func=lambda name: f"{titles.index(name) + 1} · {name}",
+    required=True,
+    label_visibility="collapsed",
+)
 st.header(title, anchor=False)
 LESSONS[title](*st.columns([2, 3], gap="large"))

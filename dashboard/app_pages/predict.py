@@ -3,6 +3,7 @@
 import streamlit as st
 
 import core
+from core.model.roots import why_not_one_x
 from core.sharing.project import Upload
 from dashboard.parts import predicting, results
 from dashboard.parts.session import act, current_fit, visit
@@ -28,13 +29,18 @@ with st.container(horizontal=True, vertical_alignment="center"):
 if state.other_model or state.loaded:
     model = state.other_model or results.model_of(current_fit())
     results.show_equation(model)
-    invertible = len(model.features) == 1 and not model.features[0].is_category
+    invertible = not why_not_one_x(model)
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = section_picker("predict", ["Type values", "Upload rows", *["Solve for x"] * invertible])
         level = choice(
-            st.selectbox, "Interval", "level", [0.95, 0.8, 0.9, 0.99],
-            format_func="{:.0%} intervals".format, label_visibility="collapsed", width=160,
-        )  # fmt: skip
+            st.selectbox,
+            "Interval",
+            "level",
+            [0.95, 0.8, 0.9, 0.99],
+            format_func="{:.0%} intervals".format,
+            label_visibility="collapsed",
+            width=160,
+        )
     if shown == "Type values":
         predicting.typed_values(model, level)
     elif shown == "Upload rows":

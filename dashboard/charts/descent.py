@@ -30,7 +30,7 @@ from dashboard.charts.base import (
     scrubber,
     segments,
     series,
-)  # fmt: skip
+)
 from dashboard.charts.fit import feature_axis, sample_note
 
 ANIMATED_POINTS = 60
@@ -64,10 +64,17 @@ def _cost_traces(fit: Fit) -> list[Spec]:
 def contours(across: Floats, up: Floats, costs: Floats) -> Spec:
     # Even steps in the root of the excess give evenly spaced rings on a bowl.
     return {
-        "type": "contour", "x": across, "y": up, "z": np.sqrt(costs - costs.min()), "colorscale": _RINGS,
-        "showscale": False, "ncontours": 14, "hoverinfo": "skip", "contours": {"coloring": "lines"},
+        "type": "contour",
+        "x": across,
+        "y": up,
+        "z": np.sqrt(costs - costs.min()),
+        "colorscale": _RINGS,
+        "showscale": False,
+        "ncontours": 14,
+        "hoverinfo": "skip",
+        "contours": {"coloring": "lines"},
         "line": {"width": 1.2},
-    }  # fmt: skip
+    }
 
 
 def _theta_axes(problem: Problem, land: Landscape) -> list[Spec]:
@@ -90,7 +97,8 @@ def animation(fit: Fit, section: Section, land: Landscape | None, *, surface: bo
     """Path, curve and cost, moving together on frames. With one coefficient there is no landscape."""
     problem, history = fit.problem, fit.run.history
     surface = surface and land is not None
-    on_curve, on_cost = {"xaxis": "x2", "yaxis": "y2"}, {"xaxis": "x3", "yaxis": "y3"}
+    on_curve: Spec = {"xaxis": "x2", "yaxis": "y2"}
+    on_cost: Spec = {"xaxis": "x3", "yaxis": "y3"}
     x, y = section.points(section.rows)
     shown = key_frames(history)
     curves = problem.predict(history.thetas[shown], section.grid())
@@ -116,22 +124,37 @@ def animation(fit: Fit, section: Section, land: Landscape | None, *, surface: bo
     positive = bool(problem.optimum_cost > 1e-12 * history.costs[0])
     layout: Spec = {
         "xaxis2": feature_axis(section, domain=places[1][0] if land else wide, anchor="y2"),
-        "yaxis2": axis(fit.settings.target, range=padded(np.append(y, fitted[0].clip(*padded(y, 1)))), domain=places[1][1], anchor="x2"),
+        "yaxis2": axis(
+            fit.settings.target,
+            range=padded(np.append(y, fitted[0].clip(*padded(y, 1)))),
+            domain=places[1][1],
+            anchor="x2",
+        ),
         "xaxis3": axis("iteration", domain=places[2][0], anchor="y3", range=padded(history.iterations, 0.02)),
         "yaxis3": axis("cost J", domain=places[2][1], anchor="x3", type="log" if positive else "linear"),
-        "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": places[2][1][1], "yanchor": "top", "bgcolor": "rgba(0,0,0,0)"},
+        "legend": {
+            "orientation": "h",
+            "x": 1,
+            "xanchor": "right",
+            "y": places[2][1][1],
+            "yanchor": "top",
+            "bgcolor": "rgba(0,0,0,0)",
+        },
         "annotations": [each | {"y": 1, "yanchor": "bottom"} for each in sample_note(section)],
-    }  # fmt: skip
+    }
     across: Spec = {"visible": False}
     up: Spec = {"visible": False}
     if land and surface:
         traces.append(_surface(land))
         titles = [{"title": each["title"], "range": each["range"]} for each in _theta_axes(problem, land)]
         layout["scene"] = {
-            "domain": dict(zip("xy", places[0], strict=True)), "xaxis": titles[0], "yaxis": titles[1],
-            "zaxis": {"title": {"text": "J"}, "range": [0, float(land.costs.max())]}, "aspectmode": "cube",
+            "domain": dict(zip("xy", places[0], strict=True)),
+            "xaxis": titles[0],
+            "yaxis": titles[1],
+            "zaxis": {"title": {"text": "J"}, "range": [0, float(land.costs.max())]},
+            "aspectmode": "cube",
             "camera": {"eye": {"x": -1.4, "y": -1.6, "z": 1.0}},
-        }  # fmt: skip
+        }
     elif land:
         targets = np.meshgrid(land.across[1::2], land.up[1::2])
         hint = "start at (%{x:.3g}, %{y:.3g})<extra></extra>"
@@ -151,7 +174,9 @@ def _changing(trace: Spec) -> Spec:
 def _path(problem: Problem, land: Landscape, thetas: Floats, surface: bool) -> Spec:
     pair = thetas[:, land.pair]
     steady = {"marker": {"opacity": 1}}
-    path = line(*pair.T, width=2, mode="lines+markers", marker={"size": 3 if surface else 6}, hoverinfo="skip")
+    path = line(
+        pair[:, 0], pair[:, 1], width=2, mode="lines+markers", marker={"size": 3 if surface else 6}, hoverinfo="skip"
+    )
     return path | (
         {"type": "scatter3d", "z": on_slice(problem, land.pair, pair)} if surface else {"unselected": steady}
     )
@@ -178,7 +203,8 @@ def race_paths(runners: Sequence[Runner], land: Landscape) -> Figure:
     traces = _bowl(problem, land) + [
         series(
             number,
-            *runner.run.history.thetas[:, land.pair].T,
+            runner.run.history.thetas[:, land.pair[0]],
+            runner.run.history.thetas[:, land.pair[1]],
             runner.name,
             width=1.6,
             mode="lines+markers",

@@ -30,7 +30,7 @@ from dashboard.charts.base import (
     points,
     series,
     text,
-)  # fmt: skip
+)
 
 PANEL_POINTS = 200
 _CONFIDENCE, _PREDICTION = "rgba(232,113,10,0.25)", "rgba(135,145,160,0.16)"
@@ -46,11 +46,16 @@ def on_data(section: Section, traces: list[Spec], colour_by: str = "", height: i
         codes, levels = pd.factorize(frame[colour_by].iloc[positions].astype(object).fillna("(missing)"), sort=True)
         dots = [
             points(
-                labels(x[codes == code]), y[codes == code], text(level), COLOURS[code % len(COLOURS)],
-                SYMBOLS[code % len(SYMBOLS)], customdata=rows[codes == code], zorder=-1,
+                labels(x[codes == code]),
+                y[codes == code],
+                text(level),
+                COLOURS[code % len(COLOURS)],
+                SYMBOLS[code % len(SYMBOLS)],
+                customdata=rows[codes == code],
+                zorder=-1,
             )
             for code, level in enumerate(levels)
-        ]  # fmt: skip
+        ]
     if len(prepared.test):
         test_x, test_y = section.points(section.test_rows)
         test_rows = frame.index[section.test_rows.positions].to_numpy()
@@ -58,9 +63,13 @@ def on_data(section: Section, traces: list[Spec], colour_by: str = "", height: i
         y = np.concatenate([y, test_y])
     target = prepared.settings.target + (", other features held" if section.held else "")
     return figure(
-        [*traces, *dots], feature_axis(section), axis(target, range=padded(y)), height,
-        annotations=sample_note(section), **more,
-    )  # fmt: skip
+        [*traces, *dots],
+        feature_axis(section),
+        axis(target, range=padded(y)),
+        height,
+        annotations=sample_note(section),
+        **more,
+    )
 
 
 def feature_axis(section: Section, **more: Any) -> Spec:
@@ -153,7 +162,7 @@ def model_curve(model: Model, at: Floats, level: float) -> Figure:
     along = next((index for index, feature in enumerate(model.features) if not feature.is_category), 0)
     feature, here = model.features[along], at[along]
     values = np.linspace(min(feature.low, *here), max(feature.high, *here), 160)
-    values = np.arange(len(feature.levels)) if feature.is_category else values
+    values = np.arange(len(feature.levels), dtype=float) if feature.is_category else values
     grid = np.repeat(at[:, :1], len(values), axis=1)
     grid[along] = values
     x, y = feature.decode(values), model.evaluate(grid)
@@ -187,9 +196,17 @@ def quantile_chart(diagnostics: Diagnostics) -> Figure:
 def correlation_chart(correlations: pd.DataFrame) -> Figure:
     names, places = [text(name) for name in correlations], list(range(len(correlations)))
     cells = {
-        "type": "heatmap", "z": correlations.to_numpy(), "zmin": -1, "zmax": 1, "texttemplate": "%{z:.2f}",
-        "colorscale": [[0, "#e8a15c"], [0.5, "#f3f4f6"], [1, "#6ba8ea"]], "textfont": {"color": "#1b2430"},
-        "showscale": False, "hoverinfo": "skip", "xgap": 2, "ygap": 2,
-    }  # fmt: skip
+        "type": "heatmap",
+        "z": correlations.to_numpy(),
+        "zmin": -1,
+        "zmax": 1,
+        "texttemplate": "%{z:.2f}",
+        "colorscale": [[0, "#e8a15c"], [0.5, "#f3f4f6"], [1, "#6ba8ea"]],
+        "textfont": {"color": "#1b2430"},
+        "showscale": False,
+        "hoverinfo": "skip",
+        "xgap": 2,
+        "ygap": 2,
+    }
     ticks = {"tickvals": places, "ticktext": names, "showgrid": False}
     return figure([cells], axis("", **ticks), axis("", autorange="reversed", **ticks), 140 + 32 * len(names))

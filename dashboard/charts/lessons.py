@@ -47,6 +47,8 @@ def walks_on_surface(function: Function, histories: Sequence[History], reach: fl
     for number, history in enumerate(histories, 1):
         style = COLOURS[1 + (number - 1) % (len(COLOURS) - 1)], DASHES[(number - 1) % len(DASHES)], 1.6
         name = f"ends at J = {history.costs[-1]:.3g}"
-        traces.append(line(*history.thetas.T, name, *style, mode="lines+markers", marker={"size": 5}))
+        traces.append(
+            line(history.thetas[:, 0], history.thetas[:, 1], name, *style, mode="lines+markers", marker={"size": 5})
+        )
     limits = {"range": [-reach, reach], "showgrid": False, "constrain": "domain"}
     return figure(traces, axis("θ₀", **limits), axis("θ₁", scaleanchor="x", **limits), 400, legend={})

@@ -28,7 +28,7 @@ from dashboard.charts.base import (
     scrubber,
     series,
     text,
-)  # fmt: skip
+)
 from dashboard.charts.fit import on_data
 
 _MARKS = {
@@ -78,10 +78,23 @@ def heat_map(search: Search, in_use: Candidate | None) -> Figure:
     best = np.sqrt(search.best.validation_mse) or 1.0
     # Shades follow the logarithm of the excess over the best, since the contest is among the close ones.
     cells = {
-        "type": "heatmap", "x": places, "y": list(search.degrees), "z": np.log10(np.clip(rmse / best - 1, 0.003, 3)),
-        "zmin": -2.5, "zmax": 0.5, "colorscale": [[0, "#eaf3fd"], [1, "#1d4f8a"]], "hoverinfo": "skip", "xgap": 1, "ygap": 1,
-        "colorbar": {"tickvals": [-2.5, -2, -1, 0], "ticktext": ["best", "+1%", "+10%", "+100%"], "thickness": 12, "title": {"text": "RMSE"}},
-    }  # fmt: skip
+        "type": "heatmap",
+        "x": places,
+        "y": list(search.degrees),
+        "z": np.log10(np.clip(rmse / best - 1, 0.003, 3)),
+        "zmin": -2.5,
+        "zmax": 0.5,
+        "colorscale": [[0, "#eaf3fd"], [1, "#1d4f8a"]],
+        "hoverinfo": "skip",
+        "xgap": 1,
+        "ygap": 1,
+        "colorbar": {
+            "tickvals": [-2.5, -2, -1, 0],
+            "ticktext": ["best", "+1%", "+10%", "+100%"],
+            "thickness": 12,
+            "title": {"text": "RMSE"},
+        },
+    }
     across, up = np.meshgrid(places, search.degrees)
     hints = [
         f"degree {degree}, λ = {lambda_:g}<br>RMSE {written(rmse[row, column])}"
@@ -133,9 +146,17 @@ def learning_chart(curve: LearningCurve, baseline: float) -> Figure:
 
 def fold_map(roles: Floats, feature: str, total: int) -> Figure:
     cells = {
-        "type": "heatmap", "z": roles, "y0": 1, "x0": 1, "zmin": 0, "zmax": 1, "showscale": False, "hoverinfo": "skip", "ygap": 1,
+        "type": "heatmap",
+        "z": roles,
+        "y0": 1,
+        "x0": 1,
+        "zmin": 0,
+        "zmax": 1,
+        "showscale": False,
+        "hoverinfo": "skip",
+        "ygap": 1,
         "colorscale": [[0, "rgba(135,145,160,0.25)"], [1, ORANGE]],
-    }  # fmt: skip
+    }
     key = [
         points([None], [None], name, colour, "square", 9)
         for name, colour in (("held out", ORANGE), ("trained on", "rgba(135,145,160,0.35)"))

@@ -92,9 +92,13 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--encoding", metavar="NAME", help="such as cp1251")
     group.add_argument("--sheet", metavar="NAME", help="of a workbook")
     group.add_argument(
-        "--type", dest="kinds", nargs=2, action="append", metavar=("COLUMN", "TYPE"),
+        "--type",
+        dest="kinds",
+        nargs=2,
+        action="append",
+        metavar=("COLUMN", "TYPE"),
         help="read a column as number, date, category or text",
-    )  # fmt: skip
+    )
 
 
 def _separator(text: str) -> str:

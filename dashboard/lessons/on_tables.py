@@ -82,7 +82,8 @@ def loss_and_cost(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         st.markdown(
             f"There the line says {predicted[here][0]:.4g} and the price is {prices[here][0]:g}: an absolute error of "
             f"**{errors[here][0]:.4g}**. Your cost is **{problem.cost.value(np.array([intercept, slope])):.6g}**. "
-            f"The lowest possible is {problem.optimum_cost:.8g}, at slope {problem.optimum[1]:.7g} and intercept {problem.optimum[0]:.7g}."
+            f"The lowest possible is {problem.optimum_cost:.8g}, at slope {problem.optimum[1]:.7g} and "
+            f"intercept {problem.optimum[0]:.7g}."
         )
         _offer("Fit", "prices")
     with picture:
@@ -101,7 +102,8 @@ def descent(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         fit = _fit("prices", **settings)
         intercept, slope = fit.run.theta
         st.markdown(
-            f"At α = 0.01 it takes **{fit.iterations:,} steps**, and ends at slope {slope:.6g} and intercept {intercept:.6g}."
+            f"At α = 0.01 it takes **{fit.iterations:,} steps**, and ends at slope {slope:.6g} and intercept "
+            f"{intercept:.6g}."
         )
         _offer("Descent", "prices", **settings)
     with picture:
@@ -183,7 +185,8 @@ def validation(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         st.markdown(
             "Training error cannot choose a degree, since it always favours the highest. So hide some rows, fit on "
             "the rest, and score on the hidden ones. Take turns until every row has been hidden once: that is "
-            "**cross-validation**. Its error falls while the curve learns the shape, and rises once it learns the noise."
+            "**cross-validation**. Its error falls while the curve learns the shape, and rises once it "
+            "learns the noise."
         )
         settings = {"cv": "k-fold", "folds": st.slider("Folds", 2, 20, 5), "seed": st.slider("Shuffle", 0, 10, 0)}
         fit = _fit(GENERATED, **settings)

@@ -20,10 +20,12 @@ _LADDERS = {
 _CHOSEN: dict[str, Callable[[Fit], str]] = {
     "degree": lambda fit: f"Auto chose {fit.problem.degree}.",
     "lambda_": lambda fit: f"Auto chose {fit.problem.lambda_:g}.",
-    "learning_rate": lambda fit: f"Auto chose {fit.run.rate.initial:g}. Batch steps are stable below {fit.run.stable_rate:.4g}.",
+    "learning_rate": lambda fit: (
+        f"Auto chose {fit.run.rate.initial:g}. Batch steps are stable below {fit.run.stable_rate:.4g}."
+    ),
     "max_iterations": lambda fit: f"Auto took {fit.iterations:,}.",
     "cv": lambda fit: f"Auto chose {fit.search.description}.",
-}  # fmt: skip
+}
 
 
 class Controls:
@@ -83,9 +85,13 @@ class Controls:
         settings = self._settings
         self._plain("scaling", "Textbook mode uses raw x." * settings.textbook, "none")
         bound(
-            st.toggle, "Through the origin", "setting-intercept", not settings.intercept,
-            lambda through: visit().change(intercept=not through), help="No intercept: the curve is 0 where x is 0.",
-        )  # fmt: skip
+            st.toggle,
+            "Through the origin",
+            "setting-intercept",
+            not settings.intercept,
+            lambda through: visit().change(intercept=not through),
+            help="No intercept: the curve is 0 where x is 0.",
+        )
         if len(settings.features) > 1:
             self._plain("products")
 
@@ -135,9 +141,14 @@ class Controls:
                 help=spec.help,
             )
             bound(
-                st.text_input, f"{spec.label}, typed", f"typed-{name}", typed(value), lambda text: store(parsed(spec, text)),
-                label_visibility="collapsed", width=84,
-            )  # fmt: skip
+                st.text_input,
+                f"{spec.label}, typed",
+                f"typed-{name}",
+                typed(value),
+                lambda text: store(parsed(spec, text)),
+                label_visibility="collapsed",
+                width=84,
+            )
         self._leave_slot(name)
 
     def _leave_slot(self, name: str) -> None:

@@ -44,9 +44,13 @@ def cells() -> None:
         visit().edit(corrected)
 
     st.data_editor(
-        page.set_axis(list(titles), axis="columns"), column_config=titles, disabled=["_index"], key=key,
-        on_change=act(correct), placeholder="–",
-    )  # fmt: skip
+        page.set_axis(list(titles), axis="columns"),
+        column_config=titles,
+        disabled=["_index"],
+        key=key,
+        on_change=act(correct),
+        placeholder="–",
+    )
     st.caption("Double-click a cell to correct it. The fit follows, and your file is not changed.")
     if edits.cells:
         undo = act(lambda: visit().edit(replace(_project().edits, cells=())))
@@ -64,10 +68,13 @@ def columns() -> None:
         visit().reread(replace(reading, kinds=tuple(kinds.items())))
 
     st.data_editor(
-        described, hide_index=True, key=key, on_change=act(retype),
+        described,
+        hide_index=True,
+        key=key,
+        on_change=act(retype),
         disabled=["Column", "Range", "Missing"] if from_file else True,
         column_config={"Type": st.column_config.SelectboxColumn(options=KINDS, required=True)},
-    )  # fmt: skip
+    )
     if from_file:
         st.caption("Double-click a type to change it: numbers that are really labels can be a category.")
 

@@ -55,7 +55,8 @@ def residuals(fit: Fit, model: Model) -> None:
     elif found.influential.any():
         listed = ", ".join(map(str, np.sort(lines[found.influential])))
         st.caption(
-            f"Influential, with Cook's distance above {found.threshold:.2g}: line {listed}. The Data page can exclude a point."
+            f"Influential, with Cook's distance above {found.threshold:.2g}: line {listed}. The Data page can "
+            "exclude a point."
         )
     else:
         st.caption(f"No single row sways the fit: every Cook's distance is below {found.threshold:.2g}.")
@@ -72,7 +73,8 @@ def numbers(fit: Fit, model: Model) -> None:
     st.caption(f"Coefficients are in your units. {method}")
     show_numbers(fit.score_table)
     st.caption(
-        f"Validation is by {fit.search.description}, at the optimum. The model is fitted on {counted(model.rows, 'row')}."
+        f"Validation is by {fit.search.description}, at the optimum. The model is fitted on "
+        f"{counted(model.rows, 'row')}."
     )
 
 

@@ -104,9 +104,14 @@ def uploaded_rows(model: Model, level: float) -> None:
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
-            "Download the predictions", lambda: safe_csv(table).encode("utf-8-sig"), "predictions.csv", "text/csv",
-            on_click="ignore", type="primary", icon=":material/download:",
-        )  # fmt: skip
+            "Download the predictions",
+            lambda: safe_csv(table).encode("utf-8-sig"),
+            "predictions.csv",
+            "text/csv",
+            on_click="ignore",
+            type="primary",
+            icon=":material/download:",
+        )
         st.markdown(summary)
     show_numbers(table.head(_PREVIEW_ROWS), hide_index=True)
     if len(table) > _PREVIEW_ROWS:
@@ -117,9 +122,14 @@ def solve(model: Model, level: float) -> None:
     feature = model.features[0]
     middle = rounded(float(model.evaluate(np.array([[(feature.low + feature.high) / 2]]))[0]), 4)
     wanted = st.number_input(
-        literal(model.target), value=middle, format="%.15g", required=True, width=200,
-        key=f"solve-{model.target}", persist_state="session",
-    )  # fmt: skip
+        literal(model.target),
+        value=middle,
+        format="%.15g",
+        required=True,
+        width=200,
+        key=f"solve-{model.target}",
+        persist_state="session",
+    )
     roots = solve_for_x(model, wanted)
     if not len(roots):
         span = f"{_shown(feature, feature.low)} and {_shown(feature, feature.high)}"

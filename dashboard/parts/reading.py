@@ -42,10 +42,15 @@ def reading_form(key: str, reading: ReadOptions, table: Table | None, apply: Cal
                 width=190,
             )
         bound(
-            st.text_input, "Missing-value marks", f"{key}-missing", "; ".join(reading.missing),
+            st.text_input,
+            "Missing-value marks",
+            f"{key}-missing",
+            "; ".join(reading.missing),
             lambda text: apply(replace(reading, missing=tuple(filter(str.strip, text.split(";"))))),
-            placeholder="such as -200; none", help="Your own marks, besides the usual ones. Part them with semicolons.", width=190,
-        )  # fmt: skip
+            placeholder="such as -200; none",
+            help="Your own marks, besides the usual ones. Part them with semicolons.",
+            width=190,
+        )
 
 
 def _override(
@@ -67,11 +72,18 @@ def _override(
 
     def store(option: Any) -> None:
         # An encoding that is typed in arrives as bare text.
-        value = option if isinstance(option, str) else next(iter(option), None)
+        value: Any = option if isinstance(option, str) else next(iter(option), None)
         apply(replace(reading, **{name: value}))
 
     listed = [(), *((option,) for option in dict.fromkeys([*options, given]) if option is not None)]
     bound(
-        st.selectbox, label, key, () if given is None else (given,), store,
-        options=listed, format_func=shown, accept_new_options=name == "encoding", width=190,
-    )  # fmt: skip
+        st.selectbox,
+        label,
+        key,
+        () if given is None else (given,),
+        store,
+        options=listed,
+        format_func=shown,
+        accept_new_options=name == "encoding",
+        width=190,
+    )

@@ -8,6 +8,7 @@ import streamlit as st
 from core import Fit, InputError, Model
 from core.descent.repair import Remedy
 from core.export import equation
+from core.model import Scores
 from core.section import Section
 from core.validation.verdict import Verdict
 from core.wording import figure
@@ -59,10 +60,15 @@ def show_equation(model: Model) -> None:
 
 def download_model(model: Model) -> None:
     st.download_button(
-        "Download the model", model.to_json, f"{file_stem()}-model.json", "application/json",
-        on_click="ignore", type="primary", icon=":material/download:",
+        "Download the model",
+        model.to_json,
+        f"{file_stem()}-model.json",
+        "application/json",
+        on_click="ignore",
+        type="primary",
+        icon=":material/download:",
         help="A small JSON file with none of your rows. The Predict page and `descentlab predict` read it.",
-    )  # fmt: skip
+    )
 
 
 def show_headline_scores(model: Model) -> None:
@@ -71,19 +77,20 @@ def show_headline_scores(model: Model) -> None:
     share += "." if model.settings.intercept else ", about zero since the curve goes through the origin."
     held_out = "On rows that the fit did not see" + (", at the optimum." if model.shortfall else ".")
     st.metric("Degree", model.degree, width="content")
-    st.metric("Training R²", _r2(train and train.r2), help=share, width="content")
-    st.metric("Validation R²", _r2(validation and validation.r2), help=held_out, width="content")
+    st.metric("Training R²", _r2(train), help=share, width="content")
+    st.metric("Validation R²", _r2(validation), help=held_out, width="content")
     st.metric(
         "Validation RMSE",
-        figure(validation and validation.rmse),
+        figure(validation.rmse if validation else None),
         help="The typical miss, in the target's units.",
         width="content",
     )
     if test:
-        st.metric("Test R²", _r2(test.r2), help="On the rows put aside, which no choice has seen.", width="content")
+        st.metric("Test R²", _r2(test), help="On the rows put aside, which no choice has seen.", width="content")
 
 
-def _r2(value: float | None) -> str:
+def _r2(scores: Scores | None) -> str:
+    value = scores.r2 if scores else None
     return figure(value) if value is None or value < -10 else f"{value:.4f}"
 
 

@@ -86,10 +86,14 @@ def share_button(page_path: str) -> None:
         with showing_errors():
             _show_link(project, what, page_path)
         st.download_button(
-            "Download the project file", lambda: save_project(project), file_stem() + SUFFIX, "application/octet-stream",
-            on_click="ignore", icon=":material/download:",
+            "Download the project file",
+            lambda: save_project(project),
+            file_stem() + SUFFIX,
+            "application/octet-stream",
+            on_click="ignore",
+            icon=":material/download:",
             help="The table, your edits and the settings, for any size of table. Upload it to open it.",
-        )  # fmt: skip
+        )
 
 
 def _show_link(project: Project, what: str, page_path: str) -> None:

@@ -27,10 +27,15 @@ def source_bar() -> None:
         uploader("Upload your table: CSV, TSV, text, xlsx or a project file", "table", _take)
     with samples, st.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
         bound(
-            st.selectbox, "Or try a sample", "sample", source.name if isinstance(source, Sample) else None,
-            lambda name: name and visit().open(sample_project(name)),
-            options=list(OFFERS), format_func=lambda name: OFFERS[name].title, placeholder="Choose a sample",
-        )  # fmt: skip
+            st.selectbox,
+            "Or try a sample",
+            "sample",
+            source.name if isinstance(source, Sample) else None,
+            lambda name: visit().open(sample_project(name)) if name else None,
+            options=list(OFFERS),
+            format_func=lambda name: OFFERS[name].title,
+            placeholder="Choose a sample",
+        )
         if isinstance(source, Sample) and source.name == GENERATED:
             with st.popover("Adjust", key="adjust", on_change="rerun") as adjust:
                 if adjust.open:

@@ -81,7 +81,7 @@ def morphs(fit: Fit, watch: Watch) -> None:
         (left, fit.settings, (degrees, (problem.lambda_,)), "degree ", degrees.index(problem.degree)),
         (right, penalised, ((problem.degree,), lambdas), "λ = ", lambdas.index(problem.lambda_)),
     ):
-        curves = studies.curves(prepared, settings, *tried, section.grid(), watch)
+        curves = studies.curves(prepared, settings, tried[0], tried[1], section.grid(), watch)
         search = core.sweep(prepared, settings, degrees=tried[0], lambdas=tried[1], watch=watch)
         values = degrees if column is left else lambdas
         names = [
