@@ -11,7 +11,7 @@ from core.errors import InputError
 from core.summary import Summary, triangular_factor
 from core.terms import Scaling, Terms
 
-_CONSTANT_BELOW = 1e-13  # a term's spread, against its size
+_CONSTANT_BELOW = 1e-13  # a term's spread, against the size of the parts that add up to it
 _REDUNDANT_BELOW = 1e-9  # the part of a feature that earlier ones do not explain
 
 
@@ -63,7 +63,10 @@ def make_design(
 
     # The first row of a summary holds each term's mean, and the other rows its spread about that mean.
     means = columns[0] / columns[0, 0]
-    flat = spreads <= _CONSTANT_BELOW * np.maximum(np.abs(means), float(standardised))
+    sizes = np.linalg.norm(summary.factor[:height, :size], axis=0) @ np.abs(basis) / math.sqrt(summary.rows)
+    flat = spreads <= _CONSTANT_BELOW * sizes
+    columns[1:, flat] = 0.0
+    columns[0, flat & (np.abs(means) <= _CONSTANT_BELOW * sizes)] = 0.0
     to_weights = np.eye(size)
     if standardised:
         divisors = np.where(flat, 1.0, spreads)
@@ -72,8 +75,6 @@ def make_design(
         if intercept:
             to_weights[0, 1:] = -means[1:] / divisors[1:]
             columns[0, 1:] = 0.0
-    if intercept:
-        columns[1:, flat] = 0.0
     factor[:height, :-1] = columns
 
     kept, redundant = np.ones(size, dtype=bool), _redundant(factor, terms, intercept, summary.rows, power_caps)

@@ -9,6 +9,7 @@ from core.arrays import Floats
 from core.errors import InputError
 from core.limits import MAX_LEVELS
 from core.tables import column_kind
+from core.tables.names import folded
 
 SECONDS_IN = {"days": 86_400, "hours": 3_600, "seconds": 1}
 
@@ -82,4 +83,4 @@ def _naive(dates: pd.Series) -> pd.Series:
 
 
 def _level_key(value: object) -> str:
-    return " ".join(str(value).split()).casefold()
+    return folded(str(value))

@@ -114,9 +114,9 @@ class Columns:
             else:
                 features.append(replace(feature, low=low, high=high))
         if not features:
-            subject = f"The only feature, {constant[0]!r}, is" if len(constant) == 1 else "Every feature is"
+            subject = "the only feature is" if len(constant) == 1 else "every feature is"
             raise InputError(
-                f"{subject} constant: it has the same value in every row, so it fixes no slope. "
+                f"No slope can be fitted, because {subject} constant: {constant[0]!r} has the same value in every row. "
                 "Choose a column that varies."
             )
         y = as_numbers(self.frame[self.target]).take(positions)

@@ -12,7 +12,6 @@ from core.problem import Problem
 from core.rows import Rows
 
 MOST_POINTS = 1_000
-_EXTREMES_OF_Y = 10
 _CURVE_POINTS = 160
 
 
@@ -23,8 +22,9 @@ def shown_rows(prepared: Prepared, most: int = MOST_POINTS) -> Indices:
         rows = prepared.training
         if len(rows) <= most:
             return np.arange(len(rows))
-        by_y = np.argpartition(rows.y, [_EXTREMES_OF_Y, -_EXTREMES_OF_Y])
-        ends = [by_y[:_EXTREMES_OF_Y], by_y[-_EXTREMES_OF_Y:], rows.x.argmin(axis=1), rows.x.argmax(axis=1)]
+        each_end = max(1, most // 100)
+        by_y = np.argpartition(rows.y, [each_end, -each_end])
+        ends = [by_y[:each_end], by_y[-each_end:], rows.x.argmin(axis=1), rows.x.argmax(axis=1)]
         extremes = np.unique(np.concatenate(ends))
         random = np.random.default_rng(0).choice(len(rows), max(most - len(extremes), most // 2), replace=False)
         return np.union1d(extremes, random)

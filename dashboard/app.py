@@ -40,13 +40,18 @@ with st.container():
     if page.title in ("Fit", "Data") or (needs_table and not state.loaded):
         source.source_bar()
     source.messages()
-header = st.container(horizontal=True, vertical_alignment="center")
-st.session_state["progress"] = st.bottom.empty()
-if controls:
-    with header:
-        source.rows_in_use()
-        st.space("stretch")
-        sharing.share_button(page.url_path)
+with st.container(horizontal=True, vertical_alignment="center"):
+    named, busy, shared = (
+        st.container(horizontal=True, vertical_alignment="center"),
+        st.container(width=240),
+        st.container(width="content"),
+    )
+    st.session_state["progress"] = busy.empty()
+    if controls:
+        with named:
+            source.rows_in_use()
+        with shared:
+            sharing.share_button(page.url_path)
 
 if needs_table and not state.loaded:
     source.ask_for_table()

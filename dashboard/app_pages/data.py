@@ -8,17 +8,21 @@ from core.sharing.project import Upload
 from core.wording import counted
 from dashboard.charts.fit import correlation_chart
 from dashboard.parts import editing
-from dashboard.parts.reading import reading_form
+from dashboard.parts.reading import reading_form, reading_summary
 from dashboard.parts.session import chart, literal, loaded, visit
 from dashboard.parts.widgets import section_picker
 
 state, table = visit(), loaded().table
 assert state.project
 
-if isinstance(state.project.source, Upload):
-    reading_form("reading", state.project.reading, table, state.reread)
-for message in table.frame.attrs.get("ambiguous", {}).values():
+doubts = table.frame.attrs.get("ambiguous", {}).values()
+for message in doubts:
     st.warning(literal(message), icon=":material/help:")
+if isinstance(state.project.source, Upload):
+    with st.expander(
+        literal(reading_summary(table)), expanded=bool(doubts), key=f"reading-{state.uploads}", icon=":material/tune:"
+    ):
+        reading_form("reading", state.project.reading, table, state.reread)
 if table.skipped:
     with st.expander(f"{counted(len(table.skipped), 'line')} skipped, such as titles and notes"):
         st.dataframe(pd.DataFrame(table.skipped).rename(columns=str.capitalize), hide_index=True)

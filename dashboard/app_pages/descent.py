@@ -6,7 +6,6 @@ from core.descent import races
 from core.descent.landscape import first_steps, landscape, theta_names
 from core.section import Section
 from core.settings import SPECS
-from core.wording import counted, figure
 from dashboard.charts.descent import ANIMATED_POINTS, animation, race_costs, race_paths
 from dashboard.parts import results
 from dashboard.parts.session import act, chart, current_fit, on_phone, visit, working
@@ -14,7 +13,6 @@ from dashboard.parts.widgets import choice, for_spec, section_picker, switch
 
 state = visit()
 shown = section_picker("descent", ["Watch", "First steps", "Race: rates", "Race: batch sizes", "Race: scaling"])
-notice, picture = st.container(), st.container()
 options = st.container(horizontal=True, vertical_alignment="bottom")
 preconditioned = False
 if state.settings.preconditioned and shown not in ("Race: rates", "Race: scaling"):
@@ -36,16 +34,8 @@ with options:
         places = sorted((place for place in places if place != across), key=lambda place: place != across + 2)
         pair = across, choice(st.selectbox, "Up", "up", places, format_func=titles.__getitem__, width=160)
 
-with notice:
-    if shown in ("Watch", "First steps") and run.status != "converged":
-        results.show_verdict(results.verdict_of(fit))
-    elif shown in ("Watch", "First steps"):
-        st.success(
-            f"**Converged** after {counted(fit.iterations, 'step')} at α = {run.rate.initial:g}: {run.reason}. "
-            f"The cost is {figure(problem.optimum_cost + run.gap, 6)}, and the optimum is "
-            f"{figure(problem.optimum_cost, 6)}.",
-            icon=":material/check_circle:",
-        )
+if shown in ("Watch", "First steps"):
+    results.show_ending(fit)
 
 
 def move_start() -> None:
@@ -55,7 +45,7 @@ def move_start() -> None:
         state.change(start=[float(f"{value:.5g}") for value in start])
 
 
-with working() as watch, picture:
+with working() as watch:
     if shown == "Watch":
         with options:
             section = Section.of(problem, results.along_picker(fit), most_points=ANIMATED_POINTS)
@@ -69,7 +59,7 @@ with working() as watch, picture:
                 f"This is a slice through {names[pair[0]]} and {names[pair[1]]}, with the other coefficients at "
                 "their optimum; the path is its shadow."
             )
-        st.caption(hint)
+        st.caption(hint + (" θ multiplies standardised terms." if settings.standardised else ""))
     elif shown == "First steps":
         results.show_numbers(first_steps(problem, run.history), 7, height="content")
         terms = "standardised terms; textbook mode uses raw x" if settings.standardised else "raw x"
@@ -87,7 +77,7 @@ with working() as watch, picture:
             chart(race_costs(runners), "Cost against iteration for four learning rates")
         if size > 1:
             with right:
-                land = landscape(problem, pair, [each.run.history for each in runners])
+                land = landscape(problem, pair, [each.run.history for each in runners if each.run.status != "diverged"])
                 chart(race_paths(runners, land), "The four paths on the cost's contours")
         st.caption(f"On this table, plain batch steps are stable below 2/L = {runners[0].run.stable_rate:.6g}.")
     elif shown == "Race: batch sizes":

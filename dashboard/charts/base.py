@@ -49,8 +49,12 @@ def labels(values: np.ndarray) -> Any:
 
 
 def axis(title: str, **more: Any) -> Spec:
-    base = {"title": {"text": text(title), "standoff": 8}, "automargin": True, "zeroline": False}
-    return base | ({"exponentformat": "power"} if more.get("type") == "log" else {}) | more
+    base = {"title": {"text": text(title), "standoff": 12}, "automargin": True, "zeroline": False}
+    return (
+        base
+        | ({"tickformat": "~g", "minorloglabels": "complete", "nticks": 6} if more.get("type") == "log" else {})
+        | more
+    )
 
 
 def padded(values: np.ndarray, share: float = 0.1) -> list[float]:

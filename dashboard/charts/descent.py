@@ -164,7 +164,7 @@ def animation(fit: Fit, section: Section, land: Landscape | None, *, surface: bo
         )
     names = [f"{history.iterations[step]:,}, J = {written(history.costs[step], 6)}" for step in shown]
     layout |= scrubber(names, len(shown) - 1, "step ", redraw=surface, player=True)
-    return figure(traces, across, up, 900 if stacked else 620, frames, **layout)
+    return figure(traces, across, up, 900 if stacked else 560, frames, **layout)
 
 
 def _changing(trace: Spec) -> Spec:
@@ -194,6 +194,8 @@ def race_costs(runners: Sequence[Runner], by: str = "iteration", log_x: bool = F
         for number, runner in enumerate(runners)
     ]
     start: Any = np.log10(max(trace["y"][0] for trace in traces) or 1.0)
+    if log_x:
+        traces = [trace | {"x": trace["x"][1:], "y": trace["y"][1:]} for trace in traces]  # it has no place for 0
     heights = axis("cost above the optimum", type="log", range=[start - 8, start + 2])
     return figure(traces, axis(by, type="log" if log_x else "linear"), heights, 400)
 

@@ -23,7 +23,6 @@ from dashboard.charts.base import (
     figure,
     labels,
     line,
-    note,
     points,
     scrubber,
     series,
@@ -161,11 +160,9 @@ def fold_map(roles: Floats, feature: str, total: int) -> Figure:
         points([None], [None], name, colour, "square", 9)
         for name, colour in (("held out", ORANGE), ("trained on", "rgba(135,145,160,0.35)"))
     ]
-    remark = note(f"{roles.shape[1]:,} of {total:,} rows" if roles.shape[1] < total else "")
-    across = axis(f"rows, in order of {feature}", showgrid=False)
-    return figure(
-        [cells, *key], across, axis("fold", autorange="reversed", showgrid=False, tickformat="d"), annotations=remark
-    )
+    rows = f"{roles.shape[1]:,} of {total:,} rows" if roles.shape[1] < total else "rows"
+    across = axis(f"{rows}, in order of {feature}", showgrid=False)
+    return figure([cells, *key], across, axis("fold", autorange="reversed", showgrid=False, tickformat="d"))
 
 
 def fold_curves(section: Section, curves: Sequence[Floats]) -> Figure:

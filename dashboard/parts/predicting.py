@@ -62,7 +62,6 @@ def _ask(feature: Feature) -> Any:
         step=step,
         format="%.15g",
         help=hint,
-        required=True,
         **common,
     )
 
@@ -125,7 +124,6 @@ def solve(model: Model, level: float) -> None:
         literal(model.target),
         value=middle,
         format="%.15g",
-        required=True,
         width=200,
         key=f"solve-{model.target}",
         persist_state="session",

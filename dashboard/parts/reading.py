@@ -23,6 +23,15 @@ _CHOICES: dict[str, tuple[str, list[Any]]] = {
 _DETECT = "detect"
 
 
+def reading_summary(table: Table) -> str:
+    parts = [
+        f"{label.lower()}: {_NAMES.get(found, found)}"
+        for name, (label, _) in _CHOICES.items()
+        if (found := getattr(table.detected, name)) is not None
+    ]
+    return "Read with " + " · ".join([f"sheet: {table.detected.sheet}"] * bool(table.sheets) + parts)
+
+
 def reading_form(key: str, reading: ReadOptions, table: Table | None, apply: Callable[[ReadOptions], Any]) -> None:
     """Without a table, the file could not be read, so nothing is known of it."""
     choices = dict(_CHOICES)

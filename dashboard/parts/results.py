@@ -10,13 +10,18 @@ from core.descent.repair import Remedy
 from core.export import equation
 from core.model import Scores
 from core.section import Section
+from core.settings import AUTO
 from core.validation.verdict import Verdict
-from core.wording import figure
+from core.wording import counted, figure
 from dashboard.parts.session import act, literal, visit, working
 from dashboard.parts.sharing import file_stem
 from dashboard.parts.widgets import choice
 
-_TONES = {"good fit": (st.success, ":material/check_circle:"), "diverged": (st.error, ":material/error:")}
+_TONES = {
+    "good fit": (st.success, ":material/check_circle:"),
+    "diverged": (st.error, ":material/error:"),
+    "not there yet": (st.info, ":material/info:"),
+}
 
 
 def verdict_of(fit: Fit) -> Verdict:
@@ -33,9 +38,26 @@ def show_verdict(verdict: Verdict) -> None:
             st.button(remedy.label, type=kind, key="remedy", on_click=act(lambda: _apply(remedy)))
 
 
+def show_ending(fit: Fit) -> None:
+    """How the descent itself ended, even where the exact solver stepped in."""
+    run, optimum = fit.run, figure(fit.problem.optimum_cost, 6)
+    steps, cost = f"{counted(fit.iterations, 'step')} at α = {run.rate.initial:g}", figure(run.history.costs[-1], 6)
+    if run.status != "converged":
+        show_verdict(verdict_of(fit))
+    elif run.solver_share and cost != optimum:
+        sentence = (
+            f"after {steps} the cost is {cost}, and the optimum is {optimum}. The exact solver finished the model."
+        )
+        quicker = Remedy("Precondition the steps", {"precondition": True, "optimizer": AUTO})
+        show_verdict(Verdict("not there yet", sentence, None if fit.settings.l1_share else quicker))
+    else:
+        reason = "it reached the optimum" if run.solver_share else run.reason
+        st.success(f"**Converged** after {steps}: {reason}, with cost {cost}.", icon=":material/check_circle:")
+
+
 def _apply(remedy: Remedy) -> None:
     visit().change(**remedy.changes)
-    if remedy.changes.get("precondition") and len(remedy.changes) > 1:
+    if remedy.changes.get("precondition"):
         visit().view["preconditioned"] = "True"
 
 

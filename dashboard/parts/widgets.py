@@ -33,9 +33,7 @@ def for_spec(spec: Spec, key: str, value: Any, store: Callable[[Any], Any], **mo
     else:
         low, high = spec.kind(spec.low), spec.kind(spec.high)
         step = {} if spec.kind is int else {"step": 0.05 if high <= 1 else 0.25, "format": "%g"}
-        bound(
-            st.number_input, spec.label, key, value, store, min_value=low, max_value=high, required=True, **step, **more
-        )
+        bound(st.number_input, spec.label, key, value, store, min_value=low, max_value=high, **step, **more)
 
 
 def typed(value: Any) -> str:

@@ -1,0 +1,81 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.oracles import noisy_table
+
+CONTENT = noisy_table(40).round(3).to_csv(index=False).encode()
+
+
+def numbers(app):
+    return app.equation, app.metric("Validation R²")
+
+
+@pytest.fixture
+def tuned(visitor):
+    app = visitor()
+    app.upload("lab.csv", CONTENT)
+    app.choose("Penalty", "ridge")
+    app.type("Strength λ, typed", "0.37")
+    return app
+
+
+def test_a_link_reopens_the_page_sample_and_settings(visitor):
+    app = visitor()
+    app.click("Adjust")
+    app.type("Sample seed", "12")
+    app.page.keyboard.press("Escape")
+    app.type("Iterations, typed", "9")
+    app.go("Export")
+    app.click("SQL")
+    other = visitor(app.link())
+    assert other.text == app.text
+    assert "after 9 steps" in other.text
+    app.open(app.page.url)
+    assert app.text == other.text
+
+
+def test_a_link_or_a_reload_asks_for_the_users_file_by_name(tuned, visitor):
+    expected = numbers(tuned)
+    for app in (visitor(tuned.link()), visitor(tuned.page.url)):
+        assert "Upload lab.csv" in app.text
+        assert not app.main.locator(".js-plotly-plot").count()
+        app.upload("lab.csv", CONTENT)
+        assert numbers(app) == expected
+
+
+def test_a_link_with_the_table_or_the_model_and_a_project_file(tuned, visitor, tmp_path):
+    expected = numbers(tuned)
+    assert numbers(visitor(tuned.link("The settings and the table"))) == expected
+    with_model = visitor(tuned.link("The model"))
+    assert (with_model.equation, "Predicted y" in with_model.text) == (tuned.equation, True)
+    tuned.click("Share")
+    expect(tuned.page.get_by_text("opens only on this machine")).to_be_visible()
+    fresh = visitor()
+    fresh.upload(tuned.download("Download the project file", tmp_path))
+    assert numbers(fresh) == expected
+
+
+def test_a_damaged_link_gets_a_message_and_a_working_app(visitor):
+    app = visitor(visitor().link()[:-40])
+    assert "This link cannot be opened" in app.text
+    app.choose("Or try a sample", "A line you can see")
+    assert app.equation == "price = 2·size"
+
+
+def test_two_visitors_with_files_of_one_name_get_their_own_results(visitor):
+    first, second = visitor(), visitor()
+    first.upload("data.csv", b"x,y\n1,2\n2,4\n3,6\n5,10\n")
+    second.upload("data.csv", b"x,y\n1,3\n2,6\n3,9\n5,15\n")
+    for app in (first, second):
+        app.go("Export")
+    assert (first.equation, second.equation) == ("y = 2·x", "y = 3·x")
+
+
+def test_back_undoes_a_setting(visitor):
+    app = visitor()
+    before = app.equation
+    app.choose("Penalty", "ridge")
+    assert app.equation != before
+    app.page.go_back()
+    app.settle()
+    assert app.equation == before

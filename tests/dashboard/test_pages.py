@@ -1,0 +1,148 @@
+"""Every page and section, run without a browser."""
+
+import json
+
+import plotly.graph_objects as go
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from tests.driving import ROOT
+from tests.oracles import noisy_table
+
+PAGES = ["fit", "data", "descent", "validate", "predict", "export"]
+TABLE = noisy_table(70, features=("x", "b")).assign(
+    kind=list("uv") * 35, day=[f"2024-{1 + n // 20:02}-{1 + n % 20:02}" for n in range(70)]
+)
+
+
+def start():
+    app = AppTest.from_file(str(ROOT / "dashboard" / "app.py"), default_timeout=60).run()
+    assert not app.exception
+    return app
+
+
+def upload(app, content, name="table.csv"):
+    app.file_uploader[0].set_value((name, content, "text/csv")).run()
+    assert not app.exception
+    return app.session_state["visit"]
+
+
+def errors(app):
+    return " ".join(each.value for each in app.error).replace("\\", "").replace("\u2060", "")
+
+
+def check(app):
+    assert not app.exception, app.exception[0].stack_trace
+    for chart in app.get("plotly_chart"):
+        go.Figure(json.loads(chart.proto.spec))  # the validation that the app leaves out
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"features": ["x"]},
+        {"features": ["x", "kind", "b"], "per_level": True, "test_share": 0.2, "penalty": "lasso", "degree": 2},
+        {"features": ["day"], "optimizer": "sgd", "cv": "holdout"},
+        {"features": ["kind"], "cv": "leave-one-out"},
+        {"features": ["x"], "degree": 0},
+        {"features": ["x"], "degree": 1, "intercept": False, "textbook": True},
+        {"features": ["x"], "learning_rate": 1e60},
+        {"features": ["b"], "degree": 20, "penalty": "ridge", "lambda_": 0.5, "update": "adam", "max_iterations": 30},
+    ],
+    ids=str,
+)
+def test_every_section_draws(settings):
+    app = start()
+    visit = upload(app, TABLE.to_csv(index=False).encode())
+    visit.change(target="y", **settings)
+    visit.view |= {"bands": "True", "surface": str(len(settings) % 2 == 0)}
+    for page in PAGES:
+        app.switch_page(f"app_pages/{page}.py").run()
+        for section in app.main.button_group[0].options if app.main.button_group and page != "export" else [None]:
+            visit.view[page] = section
+            check(app.run())
+            assert (
+                not errors(app)
+                or "learning_rate" in settings
+                or "does not reach" in errors(app)
+                or "flat" in errors(app)
+            )
+
+
+def test_every_lesson_shows_the_textbooks_numbers():
+    app = start().switch_page("app_pages/learn.py").run()
+    expected = {
+        "A model": "price = 2·size",
+        "Loss and cost": "absolute error of **30**",
+        "Following the slope": "2 → 1 → 0.5 → 0.25: **3 steps**",
+        "The gradient": "∇J = (1, -2, -0.5)",
+        "Descent finds the line": "8,572 steps",
+        "Step size": "0.0200503",
+        "Local minima": "θ₀ = -1.036",
+        "Overfitting": "**Overfit** · degree 4",
+        "Regularization": "parabola",
+        "Validation": "these folds choose **degree",
+    }
+    for lesson, words in expected.items():
+        app.session_state["visit"].view["lesson"] = lesson
+        check(app.run())
+        assert words in " ".join(each.value for each in app.markdown).replace("\\", "")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"name,town\nAl,Rome\nBo,Oslo\n", "no column of numbers"),
+        (b"x,y\n1,2\n", "one row"),
+        (b"x,y\n7,1\n7,2\n7,4\n", "same value"),
+        (b'{"format": "descentlab-model"}', "Predict page"),
+    ],
+)
+def test_a_bad_upload_names_its_cause_and_the_previous_table_stays(content, cause):
+    app = start()
+    upload(app, TABLE.to_csv().encode(), "good.csv")
+    assert upload(app, content).loaded.table.name == "good.csv"
+    assert cause in errors(app)
+    assert app.get("plotly_chart")
+
+
+def test_an_ambiguous_file_can_be_told_how_to_be_read():
+    app = start()
+    upload(app, b"x\ty\n1\t1,234\n2\t2,468\n3\t3,702\n")
+    assert "ambiguous" in errors(app)
+    app.selectbox(key="rejected-decimal").set_value((",",)).run()
+    assert app.main.code[0].value == "y = 1.234·x"
+
+
+def test_a_new_table_resets_what_was_tuned_and_never_picks_a_row_number():
+    app = start()
+    app.select_slider(key="setting-degree").set_value(7).run()
+    app.text_input(key="typed-learning_rate").set_value("0,05").run()
+    assert app.session_state["visit"].settings.pick(["degree", "learning_rate"]) == {"degree": 7, "learning_rate": 0.05}
+    settings = upload(app, noisy_table().to_csv(index_label="id").encode()).settings
+    assert (settings.target, settings.features, settings.degree, settings.learning_rate) == (
+        "y",
+        ("x",),
+        "auto",
+        "auto",
+    )
+
+
+def test_a_mistyped_value_is_refused_and_the_old_one_stays():
+    app = start()
+    app.text_input(key="typed-learning_rate").set_value("fast").run()
+    assert "Learning rate must be" in errors(app)
+    assert app.text_input(key="typed-learning_rate").value == "auto"
+
+
+def test_settings_that_clash_give_way():
+    visit = start().session_state["visit"]
+    visit.change(update="adam", penalty="ridge", lambda_=3, degree=1, start=[1, 2])
+    visit.change(penalty="lasso", degree=2, target="x")
+    assert visit.settings.pick(["update", "lambda_", "start", "features"]) == {
+        "update": "plain",
+        "lambda_": "auto",
+        "start": "zero",
+        "features": ("y",),
+    }

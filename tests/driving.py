@@ -1,0 +1,179 @@
+"""A real server and a real browser, for tests and benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[1]
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+LAUNCHER = [sys.executable, "-m", "dashboard.cli", "--port"]
+# As a host starts it: not through `python -m`, which would put the checkout on the path.
+AS_HOSTS_DO = [
+    str(Path(sys.executable).with_name("streamlit")),
+    "run",
+    "dashboard/app.py",
+    "--server.address=127.0.0.1",
+    "--server.port",
+]
+
+expect.set_options(timeout=30_000)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(command=LAUNCHER, flags=(), cwd=ROOT, path=""):
+    """Yields the address and the process. `command` ends with the flag that takes the port."""
+    port, environment = free_port(), os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+    process = subprocess.Popen([*command, str(port), *flags], cwd=cwd, env=environment, stdout=subprocess.DEVNULL)
+    try:
+        url = f"http://127.0.0.1:{port}{path}"
+        wait_for(f"{url}/_stcore/health")
+        yield url, process
+    finally:
+        process.terminate()
+        process.wait(30)
+
+
+def wait_for(url):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    for _ in range(300):
+        try:
+            return direct.open(url).close()
+        except OSError:
+            time.sleep(0.2)
+    raise TimeoutError(f"{url} did not answer")
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--enable-unsafe-swiftshader"])
+        yield browser
+        browser.close()
+
+
+class App:
+    """One visitor, in a browser context of their own."""
+
+    def __init__(self, browser, url, width=1440, height=1100, **options):
+        self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        self.page = self.context.new_page()
+        self.requests = []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.open(url)
+
+    def open(self, url):
+        self.page.goto(url)
+        self.page.locator("[data-testid=stMain] [data-testid=stElementContainer]").first.wait_for()
+        self.settle()
+
+    def settle(self):
+        """Until the script has been idle for a moment."""
+        self.page.evaluate("""async () => {
+            const state = () => document.querySelector('[data-testid=stApp]').dataset.testScriptState;
+            const loading = () => document.querySelector('[data-testid=stSkeleton], [data-stale=true]');
+            for (let quiet = 0, waited = 0; quiet < 10 && waited < 3000; waited++) {
+                await new Promise(done => setTimeout(done, 40));
+                quiet = state() === 'notRunning' && !loading() ? quiet + 1 : 0;
+            }
+        }""")
+        assert not self.page.get_by_test_id("stException").count(), self.text
+
+    @property
+    def main(self):
+        return self.page.get_by_test_id("stMain")
+
+    @property
+    def text(self):
+        return self.main.inner_text().replace("\u2060", "")
+
+    def go(self, title):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).last.click()
+        self.settle()
+
+    def click(self, text, exact=True):
+        self.page.get_by_text(text, exact=exact).locator("visible=true").first.click()
+        self.settle()
+
+    def upload(self, file, content=None):
+        payload = file if content is None else {"name": file, "mimeType": "text/plain", "buffer": content}
+        field = self.page.locator("input[type=file]").last.element_handle()
+        field.set_input_files(payload)
+        self.page.wait_for_function("field => !field.isConnected", arg=field, timeout=120_000)
+        self.settle()
+
+    def type(self, label, text):
+        field = self.page.locator(f'input[aria-label="{label}"]').last
+        field.fill(text)
+        field.press("Enter")
+        self.settle()
+
+    def choose(self, label, option):
+        box = self.page.locator("[data-testid=stSelectbox], [data-testid=stMultiSelect]")
+        box.filter(has=self.page.get_by_text(label, exact=True)).locator("input").click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.keyboard.press("Escape")
+        self.settle()
+
+    def set_features(self, *names):
+        self.page.get_by_test_id("stMultiSelect").get_by_role("button", name="Clear all").click()
+        self.settle()
+        for name in names:
+            self.choose("Features", name)
+
+    def metric(self, label):
+        return self.page.get_by_test_id("stMetric").filter(has_text=label).get_by_test_id("stMetricValue").inner_text()
+
+    @property
+    def equation(self):
+        return self.main.get_by_test_id("stCode").first.inner_text().strip()
+
+    def chart(self, number=0):
+        return self.main.locator(".js-plotly-plot").nth(number)
+
+    def trace(self, chart, trace, axis="y"):
+        return self.chart(chart).evaluate(f"chart => Array.from(chart._fullData[{trace}].{axis})")
+
+    def click_chart(self, number, x, y):
+        """At data coordinates."""
+        self.chart(number).scroll_into_view_if_needed()
+        left, top = self.chart(number).evaluate(
+            """(chart, [x, y]) => {
+                const box = chart.getBoundingClientRect(), {xaxis, yaxis} = chart._fullLayout;
+                return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)];
+            }""",
+            [x, y],
+        )
+        self.page.mouse.move(left - 1, top)
+        self.page.wait_for_timeout(200)
+        self.page.mouse.click(left, top)
+        self.page.wait_for_timeout(300)
+        self.settle()
+
+    def download(self, label, folder):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=label).click()
+        path = Path(folder) / started.value.suggested_filename
+        started.value.save_as(path)
+        return path
+
+    def link(self, carrying="The settings"):
+        self.click("Share")
+        self.click(carrying)
+        url = self.page.get_by_test_id("stPopoverBody").get_by_test_id("stCode").inner_text().strip()
+        self.page.keyboard.press("Escape")
+        self.settle()
+        return url
