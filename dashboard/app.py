@@ -13,22 +13,13 @@ from dashboard.parts import sharing, source
 from dashboard.parts.controls import Controls
 from dashboard.parts.session import showing_errors, visit
 
-PAGES = {
-    "Fit": "show_chart",
-    "Data": "table",
-    "Descent": "trending_down",
-    "Validate": "fact_check",
-    "Predict": "calculate",
-    "Export": "download",
-    "Learn": "school",
-}
+PAGES = ("Fit", "Data", "Descent", "Validate", "Predict", "Export", "Learn")
 
-st.set_page_config("Descent Lab", ":material/trending_down:", layout="wide", initial_sidebar_state="auto")
-st.logo(str(Path(__file__).with_name("logo.svg")), size="large")
-page = st.navigation(
-    [st.Page(f"app_pages/{name.lower()}.py", title=name, icon=f":material/{icon}:") for name, icon in PAGES.items()],
-    position="top",
-)
+# A Material icon in the browser's tab would be fetched from Google.
+logo, icon = (str(Path(__file__).with_name(name)) for name in ("logo.svg", "icon.svg"))
+st.set_page_config("Descent Lab", icon, layout="wide")
+st.logo(logo, size="large", icon_image=icon)
+page = st.navigation([st.Page(f"app_pages/{name.lower()}.py", title=name) for name in PAGES], position="top")
 sharing.begin_visit()
 sharing.keep_address()
 state = visit()

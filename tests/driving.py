@@ -77,7 +77,7 @@ class App:
 
     def open(self, url):
         self.page.goto(url)
-        self.page.locator("[data-testid=stMain] [data-testid=stElementContainer]").first.wait_for()
+        self.page.locator("[data-testid=stMain] [data-testid=stElementContainer]:visible").first.wait_for()
         self.settle()
 
     def settle(self):
@@ -162,6 +162,18 @@ class App:
         self.page.mouse.click(left, top)
         self.page.wait_for_timeout(300)
         self.settle()
+
+    def count_messages(self):
+        self.page.evaluate("""() => {
+            const send = WebSocket.prototype.send;
+            window.sent = 0;
+            WebSocket.prototype.send = function (message) { window.sent++; send.call(this, message); };
+        }""")
+
+    @property
+    def messages_sent(self):
+        """To the server, since `count_messages`."""
+        return self.page.evaluate("window.sent")
 
     def download(self, label, folder):
         with self.page.expect_download() as started:

@@ -153,11 +153,14 @@ def scrubber(names: Sequence[str], active: int, prefix: str, *, redraw: bool = F
     }
     if not player:
         return {"sliders": [slider]}
-    # Plotly has no single step, but playing with a frame that lasts for ever is one.
+    # Plotly has no single step, but playing on to a frame that lasts for ever is one. It would restart
+    # from the first entry of a list, so an empty frame takes that place.
+    onward = [{"data": []}, *map(str, range(len(names)))]
+    one_frame = [{"duration": 0, "redraw": False}, {"duration": 1e9, "redraw": redraw}]
     buttons = [
         {"label": "Play"} | animate(None, 120, fromcurrent=True),
         {"label": "Pause"} | animate([None], 0),
-        {"label": "Step"} | animate(None, 1e9, fromcurrent=True),
+        {"label": "Step"} | animate(onward, 0, fromcurrent=True, frame=one_frame),
     ]
     menu = {"type": "buttons", "direction": "left", "buttons": buttons, "showactive": False, "bgcolor": "#e4ebf3"}
     place = {"x": 0, "y": 0, "xanchor": "left", "yanchor": "top", "pad": {"t": 46}, "font": {"color": "#1b2430"}}

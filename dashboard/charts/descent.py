@@ -146,7 +146,9 @@ def animation(fit: Fit, section: Section, land: Landscape | None, *, surface: bo
     up: Spec = {"visible": False}
     if land and surface:
         traces.append(_surface(land))
-        titles = [{"title": each["title"], "range": each["range"]} for each in _theta_axes(problem, land)]
+        titles = [
+            {"title": {"text": each["title"]["text"]}, "range": each["range"]} for each in _theta_axes(problem, land)
+        ]
         layout["scene"] = {
             "domain": dict(zip("xy", places[0], strict=True)),
             "xaxis": titles[0],

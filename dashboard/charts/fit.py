@@ -129,7 +129,7 @@ def panel_chart(panel: Panel, along: str) -> Figure:
     return on_data(section, [line(labels(section.axis), curve)], height=240, showlegend=False)
 
 
-def with_exclusions(fit: Fit, section: Section, excluded: pd.DataFrame) -> Figure:
+def with_exclusions(fit: Fit, section: Section, excluded: pd.DataFrame, by_box: bool) -> Figure:
     """Points as they stand in the table, to select from."""
     frame, (name, target) = fit.prepared.columns.frame, (section.feature.name, fit.settings.target)
     shown = frame.iloc[np.concatenate([section.rows.positions, section.test_rows.positions])]
@@ -153,7 +153,7 @@ def with_exclusions(fit: Fit, section: Section, excluded: pd.DataFrame) -> Figur
         axis(target, range=padded(heights)),
         400,
         annotations=sample_note(section),
-        dragmode="select",
+        dragmode="select" if by_box else "pan",
     )
 
 

@@ -14,6 +14,7 @@ from core.wording import counted
 from dashboard.charts.fit import with_exclusions
 from dashboard.parts import results
 from dashboard.parts.session import act, chart, current_fit, loaded, visit
+from dashboard.parts.widgets import switch
 
 _CELLS_PER_PAGE = 10_000
 
@@ -88,9 +89,17 @@ def exclusions() -> None:
         selected = st.session_state[key].selection.points
         visit().edit(_project().edits.toggling(int(each["customdata"]) for each in selected if "customdata" in each))
 
-    st.caption("Click a point, or drag a box round several, to exclude them. Do the same to a cross to restore it.")
+    by_box = switch("Select several with a box", "by-box")
+    st.caption(
+        f"{'Drag a box round points' if by_box else 'Click a point'} to exclude. Do the same to a cross to restore it."
+    )
     excluded = loaded().corrected.iloc[list(edits.excluded[:MOST_POINTS])]
-    chart(with_exclusions(fit, section, excluded), "The data, with points to select", key=key, on_select=act(toggle))
+    chart(
+        with_exclusions(fit, section, excluded, by_box),
+        "The data, with points to select",
+        key=key,
+        on_select=act(toggle),
+    )
     if fit.model:
         results.show_equation(fit.model)
     if edits.excluded:

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint benchmarks
+
+run: .venv/run-installed
+	$(BIN)/descentlab $(ARGS)
+
+test: .venv/dev-installed
+	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmarks: .venv/dev-installed
+	for name in fitting selection reading command browser classroom; do $(BIN)/python -m benchmarks.$$name || exit; done
+
+$(BIN)/pip:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Descent Lab needs Python 3.11 or newer.")'
+	$(PYTHON) -m venv .venv
+
+.venv/run-installed: requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/dev-installed: requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e '.[dev]'
+	touch $@
