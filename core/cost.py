@@ -35,8 +35,10 @@ class Cost:
 
     def value(self, theta: Floats) -> Floats:
         """J at one θ, or at many: (..., θ)."""
-        penalty = theta**2 @ self.ridge + 2 * np.abs(theta) @ self.lasso
-        return (self.squared_error(theta) + penalty) / (2 * self.m)
+        total = self.squared_error(theta)
+        if self.has_ridge or self.has_lasso:
+            total = total + theta**2 @ self.ridge + 2 * np.abs(theta) @ self.lasso
+        return total / (2 * self.m)
 
     def squared_error(self, theta: Floats) -> Floats:
         residuals = theta @ self.X.T - self.y

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from core.arrays import Floats
 from core.design import Design
@@ -28,7 +28,7 @@ def optima(design: Design, degrees: Sequence[int], lambdas: Sequence[float], l1_
         # A lower degree is a leading block, so one back substitution serves every degree.
         largest = determined_size(factor, sizes, lambda_)
         if largest:
-            solved = lapack.dtrtrs(factor[:largest, :largest], factor[:largest, -1:] * within[:largest])[0]
+            solved = blas.dtrsm(1.0, factor[:largest, :largest], factor[:largest, -1:] * within[:largest])
             thetas[:, column, :largest] = solved.T
         thetas[sizes > largest, column] = np.nan
     return thetas

@@ -96,7 +96,10 @@ class Prepared:
                 f"{plan.description.capitalize()} is too costly for {len(terms)} terms. Use k-fold with 10 folds."
             )
         scaling, y_centre = Scaling.standardising(training.x, terms.categorical), float(training.y[0])
-        parts = [summarise(training[part], terms, scaling, y_centre, watch) for part in plan.parts]
+        parts = [
+            summarise(training[part], terms, scaling, y_centre, watch.part(number, len(plan.parts)))
+            for number, part in enumerate(plan.parts)
+        ]
 
         def fold(split: Split) -> Fold:
             merged = merge([parts[number] for number in split.training])

@@ -68,7 +68,10 @@ class Columns:
     @cached_property
     def left_out(self) -> np.ndarray:
         """True for each row that lacks a value in a column in use."""
-        return np.logical_or.reduce([self.gaps(name) for name in (self.target, *self.features)])
+        left_out = self.gaps(self.target)
+        for name in self.features:
+            left_out |= self.gaps(name)
+        return left_out
 
     def count_usable(self) -> int:
         count = len(self.frame) - int(np.count_nonzero(self.left_out))
@@ -152,7 +155,7 @@ def _checked_range(name: str, values: Floats) -> tuple[float, float]:
 
 
 def _holds_years(name: str, values: Floats, alone: bool) -> bool:
-    if not (np.fmin.reduce(values) >= 1500 and np.fmax.reduce(values) <= 2200):
+    if any((part < 1500).any() or (part > 2200).any() for part in (values[:100], values)):
         return False
     if _YEAR_NAME.search(name):
         # Among several features, "year built" is a property of the row and not its place in time.

@@ -33,8 +33,9 @@ class Scaling:
         for index, values in enumerate(x):
             if not categorical[index]:
                 centres[index] = values.mean()
-                deviations = values - centres[index]
-                scales[index] = math.sqrt(np.einsum("i,i", deviations, deviations) / len(values)) or 1.0
+                # In pieces, since a fresh array of a million rows costs more than the sum.
+                pieces = (values[start : start + 8_192] - centres[index] for start in range(0, len(values), 8_192))
+                scales[index] = math.sqrt(sum(piece.dot(piece) for piece in pieces) / len(values)) or 1.0
         return cls(centres, scales)
 
     @classmethod

@@ -1,5 +1,6 @@
 """Progress reports and a time limit for long work."""
 
+import copy
 import time
 from collections.abc import Callable
 
@@ -19,13 +20,20 @@ class Watch:
         self.seconds = seconds
         self._deadline = started + seconds
         self._report = report
-        self._next_report = started + _SECONDS_BETWEEN_REPORTS
+        self._next_report = [started + _SECONDS_BETWEEN_REPORTS]  # shared with its parts
+        self._start, self._length = 0.0, 1.0
+
+    def part(self, number: int, count: int) -> "Watch":
+        """For one of `count` equal stages, so that progress runs once from 0 to 1 over them all."""
+        part = copy.copy(self)
+        part._start, part._length = self._start + self._length * number / count, self._length / count
+        return part
 
     def has_time(self, task: str, share_done: float) -> bool:
         now = time.monotonic()
-        if self._report and now >= self._next_report:
-            self._next_report = now + _SECONDS_BETWEEN_REPORTS
-            self._report(task, min(share_done, 1.0))
+        if self._report and now >= self._next_report[0]:
+            self._next_report[0] = now + _SECONDS_BETWEEN_REPORTS
+            self._report(task, min(self._start + self._length * share_done, 1.0))
         return now < self._deadline
 
     def tick(self, task: str, share_done: float) -> None:

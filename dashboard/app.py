@@ -11,6 +11,7 @@ if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
 
 from dashboard.parts import sharing, source
 from dashboard.parts.controls import Controls
+from dashboard.parts.leaving import free_on_leaving
 from dashboard.parts.session import showing_errors, visit
 
 PAGES = ("Fit", "Data", "Descent", "Validate", "Predict", "Export", "Learn")
@@ -23,6 +24,7 @@ page = st.navigation([st.Page(f"app_pages/{name.lower()}.py", title=name) for na
 sharing.begin_visit()
 sharing.keep_address()
 state = visit()
+free_on_leaving(state)
 state.shown_fit = None
 needs_table = page.title != "Learn" and not (page.title == "Predict" and (state.other_model or not state.project))
 controls = Controls() if needs_table and state.loaded else None

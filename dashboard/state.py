@@ -1,9 +1,9 @@
 """What one visitor has loaded. It lives in their session and nowhere else, so no visitor can reach another's."""
 
-import gc
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from threading import Timer
 from typing import Any
 
 import pandas as pd
@@ -67,6 +67,7 @@ class Visit:
     uploads: int = 0
     address: dict[str, str] = field(default_factory=dict)
     acted: bool = False
+    farewell: Timer | None = None  # counts down from the last lost connection
 
     @property
     def settings(self) -> Settings:
@@ -89,7 +90,6 @@ class Visit:
             project = replace(project, settings=_with_columns(project.settings, loaded))
         self._hold(project, loaded)
         self.rejected = None
-        gc.collect()
 
     def upload(self, upload: Upload, reading: ReadOptions | None = None) -> None:
         """A new table starts from the defaults, unless it is the file that a link asked for."""

@@ -1,5 +1,6 @@
 """CSV that a spreadsheet can open without running any of it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pandas as pd
@@ -19,7 +20,8 @@ def safe_csv(frame: pd.DataFrame) -> str:
     if not len(frame.columns):
         return "\n"
     header = ",".join(_guarded(pa.array(map(str, frame.columns), _TEXT)).to_pylist())
-    columns = [_cells(column).fill_null("") for _, column in frame.items()]
+    with ThreadPoolExecutor() as pool:  # Arrow writes each column without holding the interpreter
+        columns = [cells.fill_null("") for cells in pool.map(_cells, (column for _, column in frame.items()))]
     rows = _joined(*columns, by=",")
     if len(columns) == 1:
         rows = pc.if_else(pc.equal(rows, ""), '""', rows)  # readers skip an empty line

@@ -12,8 +12,9 @@ from core.watch import Watch
 def held_out_mae(problem: Problem, settings: Settings) -> float:
     prepared, plan = problem.prepared, problem.prepared.plan
     if plan.by_leverage:
-        left_out = LeaveOneOut(prepared, settings, (problem.degree,), (problem.lambda_,), Watch())
-        return sum(float(np.abs(block).sum()) for block in left_out.errors(prepared.training)) / len(prepared.training)
+        weights = (problem.design.to_summary @ problem.optimum)[None, None]
+        left_out = LeaveOneOut(prepared, settings, (problem.degree,), (problem.lambda_,), weights, Watch())
+        return left_out.totals(prepared.training, 1, Watch()).item() / len(prepared.training)
     total, count = 0.0, 0
     for number, split in enumerate(plan.splits):
         for rows in (prepared.training[plan.parts[part]] for part in split.held_out):

@@ -4,61 +4,101 @@ This is exact with no penalty. With ridge it holds the scaling fixed at that of 
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 
 from core.arrays import Floats
+from core.design import Design
 from core.exact import inverse, ridge_factor
 from core.prepared import Prepared
-from core.problem import design_for, weights_on
+from core.problem import design_for
 from core.rows import Rows
 from core.settings import Settings
 from core.watch import Watch
 
-_CELLS_PER_BLOCK = 2**16
+_ROWS_AT_ONCE = 1_280  # so that every λ's errors for them stay in the processor's cache
 _LEAST_SUPPORT = 1e-10  # 1 − leverage: below it, the other rows do not determine this one's prediction
+
+
+@dataclass(frozen=True, eq=False)
+class _Group:
+    """One degree with several λ. In the right coordinates u, a row's leverage is Σ uⱼ² / (1 + Δλ·σⱼ²) for each."""
+
+    degree: int  # places in the sweep
+    lambdas: np.ndarray
+    to_coordinates: Floats  # (u, terms); the first u is the constant 1
+    to_support: Floats  # (lambdas, u): from u² to 1 − leverage
+    to_residuals: Floats  # (lambdas, 1 + terms): from y and the terms
 
 
 class LeaveOneOut:
     def __init__(
-        self, prepared: Prepared, settings: Settings, degrees: tuple[int, ...], lambdas: tuple[float, ...], watch: Watch
+        self,
+        prepared: Prepared,
+        settings: Settings,
+        degrees: tuple[int, ...],
+        lambdas: tuple[float, ...],
+        weights: Floats,
+        watch: Watch,
     ) -> None:
+        """`weights` are each candidate's on all the rows: (degrees, lambdas, terms)."""
         self._summary = summary = prepared.whole(max(degrees), watch)
         self._terms = summary.terms.up_to(max(degrees))
-        size = len(self._terms)
-        weights = weights_on(summary, prepared, settings, degrees, lambdas, watch).transpose(1, 0, 2)
-        self._weights = np.concatenate([weights, np.full((*weights.shape[:2], 1), -1.0)], axis=2)
-        self._weights[..., 0] -= summary.y_centre
+        self._shape = weights.shape[:2]
+        self._groups = []
+        strengths = np.array(lambdas)
+        for penalised in {lambda_ > 0 for lambda_ in lambdas}:
+            design = design_for(prepared, summary, settings, max(degrees), penalised=penalised)
+            for place, degree in enumerate(degrees):
+                among = np.flatnonzero(((strengths > 0) == penalised) & np.isfinite(weights[place, :, 0]))
+                if len(among):
+                    count = self._terms.count(degree)
+                    to_residuals = np.column_stack([np.full(len(among), -1.0), weights[place, among, :count]])
+                    to_residuals[:, 1] -= summary.y_centre
+                    coordinates, support = _leverage_maps(design, design.size_at(degree), count, strengths[among])
+                    self._groups.append(_Group(place, among, coordinates, support, to_residuals))
 
-        # A row's leverage is the sum of squares of its orthonormal terms, and a lower degree sums fewer of them.
-        self._orthonormal = np.zeros((len(lambdas), size, size))
-        self._within = np.zeros((len(lambdas), len(degrees), size))
-        designs = {
-            penalised: design_for(prepared, summary, settings, max(degrees), penalised=penalised)
-            for penalised in {lambda_ > 0 for lambda_ in lambdas}
-        }
-        for place, lambda_ in enumerate(lambdas):
-            design = designs[lambda_ > 0]
-            sizes = np.array([design.size_at(degree) for degree in degrees])
-            if used := int(sizes[np.isfinite(weights[place, :, 0])].max(initial=0)):
-                root = design.to_summary[:, :used] @ inverse(ridge_factor(design, lambda_)[:used, :used])
-                self._orthonormal[place, :used] = root.T
-            self._within[place] = np.arange(size) < sizes[:, None]
-
-    def errors(self, rows: Rows) -> Iterator[Floats]:
-        """(lambdas, degrees, rows), a block of rows at a time."""
-        lambdas, degrees, size = self._within.shape
-        step = min(max(_CELLS_PER_BLOCK // (lambdas * max(size, degrees)), 128), 8_192)
-        for block in self._terms.blocks(len(rows)):
-            y = rows.y[block]
-            matrix = np.empty((size + 1, len(y)))
-            self._terms.values(self._summary.scaling.apply(rows.x[:, block]), out=matrix[:-1])
-            matrix[-1] = y - self._summary.y_centre
-            for start in range(0, len(y), step):
-                columns = matrix[:, start : start + step]
-                orthonormal = self._orthonormal @ columns[:-1]
-                support = self._within @ np.square(orthonormal, out=orthonormal)
-                np.subtract(1.0, support, out=support)
-                if support.min() < _LEAST_SUPPORT:
+    def totals(self, rows: Rows, power: int, watch: Watch) -> Floats:
+        """Σ |error|^power for each candidate, with power 1 or 2: (degrees, lambdas)."""
+        sums = [np.zeros(len(group.lambdas)) for group in self._groups]
+        for matrix in self._blocks(rows, watch):
+            for group, total in zip(self._groups, sums, strict=True):
+                count = group.to_coordinates.shape[1]
+                u = group.to_coordinates @ matrix[1 : count + 1]
+                support = group.to_support @ np.square(u, out=u)
+                if support[0].min() < _LEAST_SUPPORT:  # the weakest λ has the highest leverages
                     support[support < _LEAST_SUPPORT] = np.nan
-                yield np.divide(self._weights @ columns, support, out=support)
+                errors = np.divide(group.to_residuals @ matrix[: count + 1], support, out=support)
+                total += np.vecdot(errors, errors) if power == 2 else np.abs(errors).sum(axis=1)
+        totals = np.full(self._shape, np.nan)
+        for group, total in zip(self._groups, sums, strict=True):
+            totals[group.degree, group.lambdas] = total
+        return totals
+
+    def _blocks(self, rows: Rows, watch: Watch) -> Iterator[Floats]:
+        """y above the terms, so that a lower degree is a leading block."""
+        size = _ROWS_AT_ONCE * (1 if self._shape[1] > 4 else 4)
+        for start in range(0, len(rows), size):
+            watch.tick("Leaving out each row", start / len(rows))
+            block = rows[start : start + size]
+            matrix = np.empty((len(self._terms) + 1, len(block)))
+            np.subtract(block.y, self._summary.y_centre, out=matrix[0])
+            self._terms.values(self._summary.scaling.apply(block.x), out=matrix[1:])
+            yield matrix
+
+
+def _leverage_maps(design: Design, size: int, count: int, lambdas: Floats) -> tuple[Floats, Floats]:
+    """Make the terms orthonormal at the weakest λ, then turn them so that more λ only shrinks each."""
+    first = int(design.intercept)
+    root = inverse(ridge_factor(design, lambdas[0])[:size, :size])[:, first:]
+    shrinking = np.ones((len(lambdas), size - first))
+    if len(lambdas) > 1 and size > first:
+        # Jacobi's SVD keeps the small singular values of raw powers, which the usual one loses.
+        singular, turn, _, scale, *_ = lapack.dgejsv(root[first:].T, joba=0, jobv=3, jobr=0)
+        root = root @ turn
+        with np.errstate(over="ignore"):
+            shrinking /= 1 + np.outer(lambdas - lambdas[0], (singular * scale[0] / scale[1]) ** 2)
+    coordinates = np.vstack([np.eye(1, count), (design.to_summary[:count, :size] @ root).T])
+    return coordinates, np.column_stack([np.full(len(lambdas), 1 - first / design.rows), -shrinking])

@@ -92,23 +92,21 @@ def _search(
     whole = summaries.whole
     baseline: list[Any] = []
     errors, sizes = [], []
+    fitted = weights_on(whole, prepared, settings, degrees, lambdas, watch)
     if plan.by_leverage:
-        left_out = LeaveOneOut(prepared, settings, degrees, lambdas, watch)
+        left_out = LeaveOneOut(prepared, settings, degrees, lambdas, fitted, watch)
         for number, part in enumerate(plan.parts):
-            rows, squares = prepared.training[part], np.zeros((len(lambdas), len(degrees)))
-            for block in left_out.errors(rows):
-                watch.tick("Leaving out each row", number / len(plan.parts))
-                squares += np.vecdot(block, block)
-            errors.append(squares.T)
+            rows = prepared.training[part]
+            errors.append(left_out.totals(rows, 2, watch.part(number, len(plan.parts))))
             baseline.append(np.sum((rows.y - whole.y_mean) ** 2) * (whole.rows / (whole.rows - 1)) ** 2)
             sizes.append(len(rows))
-    for fold in summaries.folds:
-        weights = weights_on(fold.training, prepared, settings, degrees, lambdas, watch)
+    for number, fold in enumerate(summaries.folds):
+        weights = weights_on(fold.training, prepared, settings, degrees, lambdas, watch.part(number, len(plan.splits)))
         for held_out in fold.held_out:
             errors.append(held_out.squared_error(weights))
             baseline.append(held_out.squared_error(np.array([fold.training.y_mean])))
             sizes.append(held_out.rows)
-    training_error = whole.squared_error(weights_on(whole, prepared, settings, degrees, lambdas, watch))
+    training_error = whole.squared_error(fitted)
     fold_errors: Floats = np.stack(errors, axis=-1)
     fold_errors[~np.isfinite(fold_errors.sum(axis=-1) + training_error)] = np.nan
     return Search(
@@ -145,7 +143,7 @@ def _refuse_if_too_costly(
             f"rows; this table has {rows:,}. Use k-fold."
         )
     per_fold = sum(20 * prepared.family.count(degree) ** 3 for degree in degrees) if with_l1 else terms**3
-    work = len(lambdas) * (4 * rows * terms**2 if plan.by_leverage else len(plan.splits) * per_fold)
+    work = 4 * rows * terms * (terms + len(lambdas)) if plan.by_leverage else len(lambdas) * len(plan.splits) * per_fold
     if work > _WORK_PER_SECOND * watch.seconds:
         remedy = "ridge, or a lower degree" if plan.scheme == "k-fold" and with_l1 else "k-fold with 10 folds or fewer"
         raise InputError(

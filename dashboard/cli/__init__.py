@@ -1,17 +1,22 @@
 """The `descentlab` command."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
-
-from core.errors import InputError
-from dashboard.cli.arguments import build_parser
 
 BAD_INPUT = 2
 INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Most of a small job is importing, and a good part of that is the collector looking through what was imported.
+    gc.disable()
+    from core.errors import InputError
+    from dashboard.cli.arguments import build_parser
+
+    gc.freeze()
+    gc.enable()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8")  # a Windows pipe would refuse λ, and the user's own column names

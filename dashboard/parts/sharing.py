@@ -1,6 +1,5 @@
 """The address bar, and the Share button."""
 
-import gc
 from dataclasses import replace
 from urllib.parse import urlencode, urlsplit, urlunsplit
 
@@ -26,7 +25,6 @@ def begin_visit() -> None:
     """A new session starts from its address. Later, only Back and Forward change the address by themselves."""
     parameters = st.query_params.to_dict()
     if "visit" not in st.session_state:
-        gc.collect()  # what visitors who left were holding
         state = st.session_state["visit"] = Visit()
         with state.action():
             if link.is_link(parameters):

@@ -70,6 +70,15 @@ def test_the_leverage_formula_equals_refits_with_the_scaling_held_fixed(lambda_)
     assert core.fit(prepared, degree=4, lambda_=lambda_).validation.mae == approx(np.abs(errors).mean(), rel=1e-9)
 
 
+@pytest.mark.parametrize("settings", [{}, {"scaling": "none"}, {"intercept": False}], ids=str)
+def test_leverages_for_many_lambdas_equal_those_for_each_alone(settings):
+    frame = noisy_table(300, draw="lognormal")
+    prepared = core.prepare(frame.assign(x=frame.x * 100), target="y", cv="leave-one-out", penalty="ridge", **settings)
+    together = core.sweep(prepared, degrees=[1, 3, 6])
+    alone = [core.sweep(prepared, degrees=[1, 3, 6], lambdas=[each]).validation_mse for each in together.lambdas]
+    assert together.validation_mse == approx(np.hstack(alone), rel=1e-7)
+
+
 def test_the_textbooks_leave_one_out_errors_for_auto_csv():
     frame = core.read_table(outside("files/Auto.csv")).frame
     search = core.sweep(frame, target="mpg", features=["horsepower"], degrees=range(1, 6), cv="leave-one-out")
