@@ -38,7 +38,8 @@ import streamlit as st
 
 @st.cache_resource
 def figures():
-    return [[go.Figure(each) for each in page] for page in json.loads(pathlib.Path(__file__).with_name("figures.json").read_text())]
+    pages = json.loads(pathlib.Path(__file__).with_name("figures.json").read_text())
+    return [[go.Figure(each) for each in page] for page in pages]
 
 st.set_page_config(layout="wide")
 st.sidebar.text_input("Learning rate, typed")
@@ -54,7 +55,8 @@ WATCH_REDRAW = """() => {
     document.addEventListener('keydown', () => pressed = performance.now(), {capture: true, once: true});
     const app = document.querySelector('[data-testid=stApp]');
     const observer = new MutationObserver(() => changed = performance.now());
-    observer.observe(document.querySelector('[data-testid=stMain]'), {subtree: true, childList: true, characterData: true});
+    const main = document.querySelector('[data-testid=stMain]');
+    observer.observe(main, {subtree: true, childList: true, characterData: true});
     let ran = false;
     const state = new MutationObserver(() => { ran = true; changed = performance.now(); });
     state.observe(app, {attributeFilter: ['data-test-script-state']});
@@ -103,7 +105,8 @@ def headline(browser, url, folder):
             typing(app, "Learning rate, typed", [rate])
             pages.append(
                 app.main.locator(".js-plotly-plot").evaluate_all(
-                    "all => all.map(({data, layout}) => ({data, layout: {...layout, width: undefined}}))"
+                    "all => all.map(({data, layout}) => "
+                    "({data, layout: {...layout, width: undefined, template: {layout: {}}}}))"
                 )
             )
         app.context.close()

@@ -11,6 +11,7 @@ from core.section import shown_rows
 
 _QUANTILES = 200
 _MOST_MARKED = 20
+_FALSE_ALARMS = 0.01  # of tables with normal errors
 _LEAST_INFLUENCE = 0.1  # the usual 4/rows alone would mark a twentieth of any large table
 
 
@@ -21,6 +22,7 @@ class Diagnostics:
     residuals: Floats  # y − ŷ
     cook: Floats | None  # Cook's distance, where least-squares theory holds
     threshold: float
+    outlying: np.ndarray  # further from the other rows' curve than chance explains
     normal_quantiles: Floats
     residual_quantiles: Floats  # of every row, in standard deviations
 
@@ -30,17 +32,23 @@ class Diagnostics:
 
 
 def diagnose(problem: Problem, theta: Floats, model: Model) -> Diagnostics:
-    from scipy.special import ndtri
+    from scipy.special import ndtri, stdtrit
 
     rows, design, uncertainty = problem.prepared.training, problem.design, model.uncertainty
     fitted = problem.predict(theta, rows.x)
     residuals = rows.y - fitted
-    drawn, cook = np.union1d(shown_rows(problem.prepared), [residuals.argmin(), residuals.argmax()]), None
-    threshold = max(4 / len(rows), _LEAST_INFLUENCE)
+    drawn = np.union1d(shown_rows(problem.prepared), [residuals.argmin(), residuals.argmax()])
+    threshold, cook, outlying = max(4 / len(rows), _LEAST_INFLUENCE), None, np.zeros(len(rows), dtype=bool)
     if uncertainty and uncertainty.root is not None and uncertainty.sd:
         leverage = design.terms.squared_lengths(uncertainty.root, design.scaling, rows.x)
-        cook = (residuals / uncertainty.sd / np.maximum(1 - leverage, 1e-12)) ** 2 * leverage / design.size
-        marked = np.flatnonzero(cook > threshold)
+        support = np.maximum(1 - leverage, 1e-12)
+        squares = (residuals / uncertainty.sd) ** 2 / support  # studentised
+        cook = squares * leverage / support / design.size
+        if (freedom := uncertainty.degrees_of_freedom) > 2:
+            # Bonferroni's bound on the externally studentised residual, turned into one on `squares`.
+            t = stdtrit(freedom - 1, _FALSE_ALARMS / 2 / len(rows))
+            outlying = squares > freedom * t**2 / (freedom - 1 + t**2)
+        marked = np.flatnonzero((cook > threshold) | outlying)
         drawn = np.union1d(drawn, marked[np.argsort(-cook[marked])[:_MOST_MARKED]])
 
     # Ranks evenly spaced in normal quantiles keep the tails, where a departure shows.
@@ -56,6 +64,7 @@ def diagnose(problem: Problem, theta: Floats, model: Model) -> Diagnostics:
         residuals[drawn],
         None if cook is None else cook[drawn],
         threshold,
+        outlying[drawn],
         normal,
         ordered,
     )

@@ -66,7 +66,7 @@ class Fit:
     def score_table(self) -> pd.DataFrame:
         named = {
             "Training": self.train,
-            "Validation": self.validation,
+            "Validation, at the optimum" if self.status == "unfinished" else "Validation": self.validation,
             "Test": self.test,
             "Validation, predicting the mean": self.search.baseline,
         }

@@ -11,6 +11,7 @@ from core.wording import figure
 _MOST_LISTED = 1_000
 _CORRELATION_ROWS = 5_000
 _MOST_CORRELATED = 12
+_MOST_LEVELS_CORRELATED = 6
 
 
 def describe_columns(frame: pd.DataFrame) -> pd.DataFrame:
@@ -43,10 +44,14 @@ def left_out_rows(table: Table, columns: Columns, excluded: tuple[int, ...]) -> 
 
 
 def correlations(frame: pd.DataFrame, target: str) -> pd.DataFrame:
-    """Among the target and the numeric columns that follow it most closely, on a sample of a large table."""
+    """Among the target and the numbers and levels that follow it most closely, on a sample of a large table."""
     if len(frame) > _CORRELATION_ROWS:
         frame = frame.iloc[np.random.default_rng(0).choice(len(frame), _CORRELATION_ROWS, replace=False)]
     numbers = pd.DataFrame({name: as_numbers(each) for name, each in frame.items() if column_kind(each) == "number"})
+    for name, column in frame.items():
+        if column_kind(column) == "category" and column.nunique() <= _MOST_LEVELS_CORRELATED:
+            levels = pd.get_dummies(column, drop_first=column.nunique() == 2, dtype=float)
+            numbers = numbers.assign(**{f"{name} = {level}": values.to_numpy() for level, values in levels.items()})
     if target not in numbers:
         return pd.DataFrame()
     with np.errstate(all="ignore"):

@@ -8,7 +8,7 @@ def figure(value: float | None, digits: int = 4) -> str:
     if value is None or not math.isfinite(value):
         return "–"
     short = float(f"{value:.{digits}g}")
-    return f"{short:,.0f}" if 10 ** (digits - 1) <= abs(short) < 1e12 else f"{short:.{digits}g}"
+    return f"{short:,.12g}" if 1e-4 <= abs(short) < 1e12 else f"{short:.{digits}g}"
 
 
 def counted(count: int, noun: str) -> str:

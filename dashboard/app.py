@@ -26,7 +26,10 @@ sharing.keep_address()
 state = visit()
 free_on_leaving(state)
 state.shown_fit = None
-needs_table = page.title != "Learn" and not (page.title == "Predict" and (state.other_model or not state.project))
+if page.title in ("Predict", "Export") and state.other_model:
+    needs_table = False
+else:
+    needs_table = page.title != "Learn" and (page.title != "Predict" or bool(state.project))
 controls = Controls() if needs_table and state.loaded else None
 
 with st.container():

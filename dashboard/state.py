@@ -64,7 +64,9 @@ class Visit:
     predictions: tuple[Hashable, Predictions] | None = None  # with what they were made from
     linked_rows: Upload | None = None  # a table that came in a link stays in the address
     shown_fit: Fit | None = None
-    uploads: int = 0
+    put_aside: Project | None = None  # the user's own table, while they look at a sample
+    uploads: int = 0  # both counts give widgets a fresh start
+    tables_held: int = 0
     address: dict[str, str] = field(default_factory=dict)
     acted: bool = False
     farewell: Timer | None = None  # counts down from the last lost connection
@@ -72,6 +74,10 @@ class Visit:
     @property
     def settings(self) -> Settings:
         return self.project.settings if self.project else DEFAULTS
+
+    @property
+    def writes_decimal_comma(self) -> bool:
+        return bool(self.loaded and self.loaded.table.detected.decimal == ",")
 
     @contextmanager
     def action(self) -> Iterator[None]:
@@ -88,6 +94,10 @@ class Visit:
         if not isinstance(source, Absent):
             loaded = Loaded.of(_read(source, project.reading), project.edits)
             project = replace(project, settings=_with_columns(project.settings, loaded))
+        if not isinstance(source, Sample):
+            self.put_aside = None
+        elif self.project and isinstance(self.project.source, Upload):
+            self.put_aside = self.project
         self._hold(project, loaded)
         self.rejected = None
 
@@ -95,6 +105,9 @@ class Visit:
         """A new table starts from the defaults, unless it is the file that a link asked for."""
         project, waiting = Project(upload, reading=reading or ReadOptions()), self.project
         notice = ""
+        if waiting and waiting.source == upload and reading is None:
+            self.notice = "This file is already loaded, so your settings and edits are kept."
+            return
         if waiting and isinstance(waiting.source, Absent):
             same = upload.digest == waiting.source.digest
             if same or upload.name == waiting.source.name:
@@ -164,6 +177,7 @@ class Visit:
         if self.loaded and self.loaded.prepared:
             self.loaded.prepared.forget()
         self.project, self.loaded, self.shown_fit = project, loaded, None
+        self.tables_held += 1
 
 
 def _read(source: Sample | Upload, reading: ReadOptions) -> Table:

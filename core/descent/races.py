@@ -1,5 +1,6 @@
 """Several descents on one table, to compare."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +12,7 @@ from core.problem import Problem, pose
 from core.settings import DEFAULTS, DESCENT, Settings
 from core.watch import Watch
 
-# As shares of the largest stable rate, 2/L.
-_RATES = {"too small": 0.01, "good": 0.4, "oscillating": 0.97, "divergent": 1.05}
-_RATE_STEPS = 80
+_FEWEST_RATE_STEPS, _MOST_RATE_STEPS = 40, 2_000
 _BATCH_STEPS = 300
 _NOISY_STEPS = 30_000
 
@@ -35,11 +34,16 @@ class Runner:
 
 
 def race_rates(problem: Problem, settings: Settings, watch: Watch) -> list[Runner]:
-    plain = _afresh(settings).but(start=settings.start, precondition=False, max_iterations=_RATE_STEPS)
-    stable = 2 / problem.cost.curvatures[0]
-    rates = {name: rounded(share * stable) for name, share in _RATES.items()}
+    steepest, flattest = problem.cost.curvatures[[0, -1]]
+    stable, condition = 2 / steepest, steepest / max(flattest, steepest / 1e5)
+    # In a narrow valley any stable rate beats a smaller one, until its bouncing dies out slower than the rest.
+    shares = {"too small": 0.01, "good": 0.45, "oscillating": 1 - 0.05 / condition, "divergent": 1.05}
+    digits = {"oscillating": 3 + math.ceil(math.log10(condition))}
+    rates = {name: rounded(share * stable, digits.get(name, 3)) for name, share in shares.items()}
+    steps = int(np.clip(5 * condition, _FEWEST_RATE_STEPS, _MOST_RATE_STEPS))
+    plain = _afresh(settings).but(start=settings.start, precondition=False, max_iterations=steps)
     return [
-        Runner(f"{name}: α = {rate:g}", problem, run_descent(problem, plain.but(learning_rate=rate), watch))
+        Runner(f"{name}: α = {rate:.9g}", problem, run_descent(problem, plain.but(learning_rate=rate), watch))
         for name, rate in rates.items()
     ]
 

@@ -18,7 +18,7 @@ from core.watch import Watch
 NEAR_ENOUGH = 1e-3  # of the optimal cost: the goal of noisy steps, which never settle
 TEXTBOOK_STEPS = 1_000
 BATCH_STEPS = 20_000
-_STEPS_BEFORE_EXACT_FINISH = 500
+_STEPS_BEFORE_EXACT_FINISH = 500  # with L1, whose steps would crawl on for far longer than the solver takes
 _READABLE_RATE = 0.2  # a rate of 1 would land on the optimum in one preconditioned step, with nothing to see
 _DIVERGED_ABOVE = 1e4  # times the starting cost
 
@@ -89,6 +89,8 @@ def run_descent(problem: Problem, settings: Settings, watch: Watch) -> Run:
         allowance = NEAR_ENOUGH if ending in ("gradient", "step", "cost") else 1e-6
         enough = max(goal, allowance * (problem.optimum_cost + 1e-6 * y_spread(problem.design) ** 2))
         status = "converged" if gap <= enough else "unfinished"
+        if status == "converged" and ending in ("iterations", "time"):
+            reason = _ENDINGS["arrived"]
         if noisy and ending == "arrived":
             reason = f"it came within {NEAR_ENOUGH:.1%} of the optimal cost"
     per_epoch = math.ceil(cost.m / batch_size)
@@ -142,7 +144,7 @@ def _iteration_limit(settings: Settings, noisy: bool, rows: int, batch_size: int
         return TEXTBOOK_STEPS
     if noisy:
         return max(100 * rows // batch_size, 2_000_000 // batch_size, 100_000)
-    return _STEPS_BEFORE_EXACT_FINISH if settings.method == AUTO else BATCH_STEPS
+    return _STEPS_BEFORE_EXACT_FINISH if settings.method == AUTO and settings.l1_share else BATCH_STEPS
 
 
 def _rate(problem: Problem, settings: Settings, start: Floats, batch_size: int | None, limit: int) -> Rate:

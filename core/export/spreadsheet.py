@@ -87,18 +87,17 @@ class _Spreadsheet(Syntax):
 
 def formula(description: Description, cell: str, decimal_comma: bool) -> str:
     sheet = _Spreadsheet(description, cell, decimal_comma)
-    summands = description.arithmetic(sheet)
-    value = sheet.sum(summands)
+    value = sheet.sum(description.arithmetic(sheet))
     if description.output.kind == "date":
         value = sheet.serial(value, description.output)
 
-    filled, known = "", []
-    for place, variable in enumerate(description.inputs):
-        if variable.feature.is_category:
-            known.append(sheet.call("OR", *sheet.tests(place, variable.feature.levels)))
-        else:
-            filled += f'/({sheet.cells[place]}<>"")'  # an empty cell would count as 0; this divides by 1, or fails
-    value = sheet.group(value, bool(filled) and (len(summands) > 1 or description.output.kind == "date")) + filled
+    # An empty cell would count as 0, and an unknown level as the reference.
+    known = [
+        sheet.call("OR", *sheet.tests(place, variable.feature.levels))
+        if variable.feature.is_category
+        else f'{sheet.cells[place]}<>""'
+        for place, variable in enumerate(description.inputs)
+    ]
     if known:
         value = sheet.call("IF", known[0] if len(known) == 1 else sheet.call("AND", *known), value, "NA()")
 

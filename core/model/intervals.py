@@ -32,6 +32,16 @@ def bands(model: Model, x: Floats, level: float = LEVEL) -> Bands:
     return Bands(width * np.sqrt(leverage), width * np.sqrt(1 + leverage))
 
 
+def reach_of_x(model: Model, x: Floats, level: float = LEVEL) -> Floats:
+    """Half-widths for x found from one new y, to first order. NaN where that says nothing about the range."""
+    width, span = bands(model, x[None], level).prediction, model.features[0].high - model.features[0].low
+    if width is None:
+        return np.full(len(x), np.nan)
+    nudge = 1e-5 * span
+    slopes = (model.evaluate(x[None] + nudge) - model.evaluate(x[None] - nudge)) / (2 * nudge)
+    return width / np.where(np.abs(slopes) * span / 2 > width, np.abs(slopes), np.nan)
+
+
 def coefficient_table(model: Model, level: float = LEVEL) -> pd.DataFrame:
     """In the user's units."""
     from scipy.special import stdtr

@@ -16,6 +16,7 @@ from core.features import Feature
 from core.rows import usable_column
 from core.settings import Settings
 from core.terms import Scaling, Terms
+from core.wording import counted, figure
 
 
 @dataclass(frozen=True)
@@ -103,13 +104,13 @@ class Model:
     @property
     def shortfall(self) -> str:
         """How far the model is from the optimum, in words; empty where it is the optimum."""
-        if self.settings.method == "auto":
-            return ""
         optimum = self.cost - self.gap
-        share = f" ({100 * self.gap / optimum:,.3g}%)" if optimum > 1e-9 * self.gap else ""
+        if self.gap <= 1e-9 * optimum + 1e-15 * self.y_spread**2:
+            return ""
+        share = f" ({figure(100 * self.gap / optimum, 3)}%)" if optimum > 1e-9 * self.gap else ""
         return (
-            f"This model is where the descent stopped, after {self.iterations:,} steps: "
-            f"its cost is {self.gap:.3g}{share} above the optimum."
+            f"This model is where the descent stopped, after {counted(self.iterations, 'step')}: "
+            f"its cost is {figure(self.gap, 3)}{share} above the optimum."
         )
 
     def weights_on(self, scaling: Scaling) -> Floats:

@@ -39,7 +39,12 @@ def predict_rows(
     model: Model, frame: pd.DataFrame, level: float = LEVEL, shown: pd.DataFrame | None = None
 ) -> Predictions:
     frame = _with_model_names(model, frame)
-    x = model.encode(frame)
+    try:
+        x = model.encode(frame)
+    except InputError as error:
+        raise InputError(
+            f"The model needs the columns {', '.join(repr(each.name) for each in model.features)}. {error}"
+        ) from error
     predicted, widths = model.evaluate(x), bands(model, x, level)
     added: dict[str, Any] = {"prediction": predicted}
     for name, width in (("prediction", widths.prediction), ("confidence", widths.confidence)):

@@ -18,6 +18,7 @@ from core.tables.samples import Curve
 FORMAT = "descentlab-project"
 VERSION = 1
 SUFFIX = ".descentlab"
+TYPED_NAMES = TYPED, PASTED = "Typed points", "Pasted cells"  # tables that never were a file
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,10 @@ class Sample:
 class Upload:
     name: str
     content: bytes = field(repr=False)
+
+    @property
+    def is_typed(self) -> bool:
+        return self.name in TYPED_NAMES
 
     @cached_property
     def digest(self) -> str:

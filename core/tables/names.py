@@ -52,7 +52,7 @@ def find_name(names: Sequence[str], wanted: str, noun: str) -> str:
     if nearest:
         raise InputError(f'There is no {noun} "{wanted}". Did you mean {_listed(nearest[:3], " or ")}?')
     more = f" and {len(keys) - MAX_NAMES_SHOWN} more" if len(keys) > MAX_NAMES_SHOWN else ""
-    raise InputError(f'There is no {noun} "{wanted}". Choose from {_listed(list(keys)[:MAX_NAMES_SHOWN], ", ")}{more}.')
+    raise InputError(f'There is no {noun} "{wanted}". There are {_listed(list(keys)[:MAX_NAMES_SHOWN], ", ")}{more}.')
 
 
 def _listed(names: Sequence[str], joint: str) -> str:

@@ -23,12 +23,6 @@ class Panel:
     candidate: Candidate
     remark: str = ""
 
-    @property
-    def train_rmse(self) -> float:
-        """Rounding dust reads as the zero that it is."""
-        dust = 1e-20 * self.problem.summary.y_squares / self.problem.summary.rows
-        return self.candidate.train_mse**0.5 if self.candidate.train_mse > dust else 0.0
-
 
 @dataclass(frozen=True, eq=False)
 class Panels:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, rounded
+from core.arrays import EPSILON, Floats, rounded
 from core.design import y_spread
 from core.errors import InputError
 from core.prepared import Prepared, resolve
@@ -109,6 +109,10 @@ def _search(
     training_error = whole.squared_error(fitted)
     fold_errors: Floats = np.stack(errors, axis=-1)
     fold_errors[~np.isfinite(fold_errors.sum(axis=-1) + training_error)] = np.nan
+    # Errors of the size of rounding are none, so that exact fits tie.
+    dust = 1e-24 * whole.y_squares / whole.rows + (4 * EPSILON * whole.y_mean) ** 2
+    fold_errors[fold_errors <= dust * np.array(sizes)] = 0.0
+    training_error[training_error <= dust * whole.rows] = 0.0
     return Search(
         degrees=degrees,
         lambdas=lambdas,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from core.descent.landscape import theta_names
 from core.descent.repair import Remedy, repair
 from core.descent.run import Run
 from core.errors import InputError
@@ -14,6 +15,7 @@ from core.wording import counted, figure
 
 # With very many rows, validation can prove a difference that nobody would care about.
 _NEGLIGIBLE = 0.01
+_WEAK = 0.3
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Verdict:
     kind: str  # diverged, unfinished, underfit, good fit, overfit, no better than the mean, or not validated
     sentence: str
     remedy: Remedy | None = None
+    as_asked: bool = False  # nothing has gone wrong, so it is no warning
 
     def __str__(self) -> str:
         return f"{self.kind.capitalize()}: {self.sentence}"
@@ -55,6 +58,13 @@ def judge_descent(problem: Problem, settings: Settings, run: Run) -> Verdict | N
             f"the learning rate {rate:g} is too large, and the cost went from {figure(history.costs[0])} to "
             f"{figure(history.costs[-1])} in {counted(history.steps, 'step')}. {limit}"
         )
+    elif settings.textbook and settings.max_iterations == history.steps:
+        thetas = [f"{name} = {figure(value, 7)}" for name, value in zip(theta_names(problem), run.theta, strict=True)]
+        sentence = (
+            f"after the {counted(history.steps, 'step')} asked for, {', '.join(thetas[:4])} and J = "
+            f"{figure(history.costs[-1], 6)}. More steps would bring J down to {figure(problem.optimum_cost, 6)}."
+        )
+        return Verdict(run.status, sentence, repair(problem, settings, run), as_asked=True)
     else:
         sentence = (
             f"the descent stopped after {counted(history.steps, 'step')} because {run.reason}, at cost "
@@ -84,8 +94,14 @@ def _judge_model(problem: Problem, settings: Settings, search: Search) -> Verdic
         sentence = f"{name} misses held-out rows by {error} (RMSE), against {baseline} for the mean"
         if better.degree < mine.degree:
             return Verdict("good fit", f"{sentence}, though {better_name} does as well with {better_error}.", remedy)
+        if (explained := 1 - mine.validation_mse / search.baseline_mse) < _WEAK:
+            return Verdict(
+                "good fit",
+                f"{sentence}: the effect is real, but explains only {explained:.0%} of the variation, so try "
+                "more features.",
+            )
         return Verdict("good fit", f"{sentence}, and no other candidate does clearly better.")
-    training = figure(mine.train_mse**0.5) if mine.train_mse > 1e-20 * search.train_variance else "0"
+    training = figure(mine.train_mse**0.5)
     if mine.scored and mine.train_mse > better.train_mse:
         sentence = f"{name} is too stiff: it misses held-out rows by {error} (RMSE), where {better_name} scores"
         return Verdict("underfit", f"{sentence} {better_error}.", remedy)

@@ -1,15 +1,20 @@
 """Watch the descent on the loaded table."""
 
+from importlib.resources import files
+
 import streamlit as st
 
 from core.descent import races
 from core.descent.landscape import first_steps, landscape, theta_names
 from core.section import Section
-from core.settings import SPECS
-from dashboard.charts.descent import ANIMATED_POINTS, animation, race_costs, race_paths
+from core.settings import AUTO, SPECS
+from dashboard.charts.animation import ANIMATED_POINTS, animation
+from dashboard.charts.descent import race_costs, race_paths
 from dashboard.parts import results
 from dashboard.parts.session import act, chart, current_fit, on_phone, visit, working
 from dashboard.parts.widgets import choice, for_spec, section_picker, switch
+
+KEYBOARD = f"<script>{files('dashboard.parts').joinpath('keyboard.js').read_text()}</script>"
 
 state = visit()
 shown = section_picker("descent", ["Watch", "First steps", "Race: rates", "Race: batch sizes", "Race: scaling"])
@@ -36,6 +41,8 @@ with options:
 
 if shown in ("Watch", "First steps"):
     results.show_ending(fit)
+    if state.settings.preconditioned and not preconditioned and settings.learning_rate != AUTO:
+        st.caption("The other pages precondition the steps, so the same rate behaves differently there.")
 
 
 def move_start() -> None:
@@ -53,6 +60,7 @@ with working() as watch:
         land = landscape(problem, pair, [run.history]) if size > 1 else None
         drawn = animation(fit, section, land, surface=surface, stacked=on_phone())
         chart(drawn, "The descent, step by step", key="animation", on_select=act(move_start), selection_mode="points")
+        st.html(KEYBOARD, unsafe_allow_javascript=True)
         hint = "Click the contours to start there. The star is the optimum. " if land and not surface else ""
         if size > 2:
             hint += (

@@ -14,6 +14,8 @@ from dashboard.samples import GENERATED
 fit, project = current_fit(), visit().project
 model, settings = fit.model, fit.settings
 results.show_verdict(results.verdict_of(fit))
+if model:
+    fit_details.lone_outlier(fit, model)
 if fit.notes:
     st.caption(literal(" ".join(fit.notes)))
 

@@ -6,7 +6,7 @@ import core
 from core.model.roots import why_not_one_x
 from core.sharing.project import Upload
 from dashboard.parts import predicting, results
-from dashboard.parts.session import act, current_fit, visit
+from dashboard.parts.session import current_fit, visit
 from dashboard.parts.widgets import choice, section_picker, uploader
 
 state = visit()
@@ -16,15 +16,10 @@ def open_model(upload: Upload) -> None:
     state.other_model = core.load_model(upload.content)
 
 
-def close_model() -> None:
-    state.other_model = None
-
-
 with st.container(horizontal=True, vertical_alignment="center"):
     with st.popover("Use a model file", icon=":material/upload_file:"):
         uploader("A model downloaded from Descent Lab", "model", open_model)
-    if state.other_model and state.loaded:
-        st.button("Back to the current fit", on_click=act(close_model), type="tertiary")
+    results.other_model_notice()
 
 if state.other_model or state.loaded:
     model = state.other_model or results.model_of(current_fit())

@@ -49,12 +49,23 @@ def labels(values: np.ndarray) -> Any:
 
 
 def axis(title: str, **more: Any) -> Spec:
-    base = {"title": {"text": text(title), "standoff": 12}, "automargin": True, "zeroline": False}
-    return (
-        base
-        | ({"tickformat": "~g", "minorloglabels": "complete", "nticks": 6} if more.get("type") == "log" else {})
-        | more
-    )
+    return {"title": {"text": text(title), "standoff": 12}, "automargin": True, "zeroline": False} | more
+
+
+def log_axis(title: str, low: float, high: float, most_ticks: int = 7) -> Spec:
+    """Plotly's own logarithmic ticks overprint each other."""
+    if not 0 < low <= high < np.inf:
+        return axis(title)
+    ends = np.log10([low, high])
+    ends += np.array([-1, 1]) * (0.05 * np.ptp(ends) + 0.02)
+    powers = np.arange(np.floor(ends[0]), np.ceil(ends[1]) + 1)
+    for digits in (np.arange(1, 10, 0.1), np.arange(1, 10, 0.5), np.arange(1, 10), (1, 2, 5), (1, 3), (1,)):
+        ticks = np.outer(10.0**powers, digits).ravel()
+        ticks = ticks[(ticks >= 10 ** ends[0]) & (ticks <= 10 ** ends[1])]
+        if len(ticks) <= most_ticks:
+            break
+    ticks = ticks[:: max(1, -(-len(ticks) // most_ticks))]
+    return axis(title, type="log", range=ends, tickvals=ticks, ticktext=[f"{tick:g}" for tick in ticks])
 
 
 def padded(values: np.ndarray, share: float = 0.1) -> list[float]:
@@ -163,5 +174,6 @@ def scrubber(names: Sequence[str], active: int, prefix: str, *, redraw: bool = F
         {"label": "Step"} | animate(onward, 0, fromcurrent=True, frame=one_frame),
     ]
     menu = {"type": "buttons", "direction": "left", "buttons": buttons, "showactive": False, "bgcolor": "#e4ebf3"}
-    place = {"x": 0, "y": 0, "xanchor": "left", "yanchor": "top", "pad": {"t": 46}, "font": {"color": "#1b2430"}}
-    return {"sliders": [slider | {"pad": {"t": 66}}], "updatemenus": [menu | place]}
+    above = {"y": 1, "yanchor": "bottom"}
+    menu |= above | {"x": 0, "xanchor": "left", "pad": {"b": 44}, "font": {"color": "#1b2430"}}
+    return {"sliders": [slider | above | {"pad": {"b": 8}}], "updatemenus": [menu]}

@@ -175,8 +175,13 @@ def model_curve(model: Model, at: Floats, level: float) -> Figure:
 
 
 def residual_chart(diagnostics: Diagnostics, lines: np.ndarray, total: int) -> Figure:
-    marked, traces = diagnostics.influential, []
-    for which, name, style in ((~marked, "", ()), (marked, "influential", (RED, "x"))):
+    swaying, traces = diagnostics.influential & ~diagnostics.outlying, []
+    marked = swaying | diagnostics.outlying
+    for which, name, style in (
+        (~marked, "", ()),
+        (swaying, "influential", (ORANGE, "diamond")),
+        (diagnostics.outlying, "outlier", (RED, "x")),
+    ):
         where = {"customdata": lines[which], "hovertemplate": "line %{customdata}: %{y:.4g}<extra></extra>"}
         traces.append(points(diagnostics.fitted[which], diagnostics.residuals[which], name, *style, **where))
     traces.append(line(padded(diagnostics.fitted, 0.02), [0, 0], "", GREY, "dash", 1.5))

@@ -1,6 +1,6 @@
 """Charts of the textbook's plain functions and lines."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from dashboard.charts.base import (
     padded,
     points,
     segments,
+    series,
 )
 from dashboard.charts.descent import contours
 
@@ -29,6 +30,16 @@ def line_with_errors(x: Floats, y: Floats, predicted: Floats, marked: np.ndarray
     errors = segments(x[marked], y[marked], predicted[marked], "error", line={"color": RED, "width": 2, "dash": "dot"})
     traces = [errors, line(x[order], predicted[order], "your line"), points(x, y, "data")]
     return figure(traces, axis("size"), axis("price", range=padded(np.append(y, 0), 0.15)))
+
+
+def forecasts(x: Floats, y: Floats, grid: Floats, curves: Mapping[int, Floats]) -> Figure:
+    """Each degree's curve, with its last value marked."""
+    traces = [points(x, y, "data")]
+    for number, (degree, curve) in enumerate(curves.items(), 1):
+        traces.append(series(number, grid, curve, f"degree {degree}"))
+        label = {"mode": "markers+text", "text": [f"{curve[-1]:.1f}"], "textposition": "middle right"}
+        traces.append(points(grid[-1:], curve[-1:], "", COLOURS[number], "circle-open", 9) | label)
+    return figure(traces, axis("x", range=[grid[0] - 0.2, grid[-1] + 0.6]), axis("y"))
 
 
 def walk_on_curve(function: Function, history: History, tangent_at: float, reach: float = 3.0) -> Figure:

@@ -23,6 +23,7 @@ from dashboard.charts.base import (
     figure,
     labels,
     line,
+    log_axis,
     points,
     scrubber,
     series,
@@ -46,7 +47,7 @@ def _error_axis(errors: Floats, ceiling: float) -> Spec:
     """Logarithmic, and cut off where one wild candidate would squeeze the rest."""
     top = min(float(np.nanmax(errors)), ceiling) or 1.0
     bottom = min(max(float(np.nanmin(errors)), top * 1e-6), top)
-    return axis("mean squared error", type="log", range=[np.log10(bottom) - 0.1, np.log10(top) + 0.15])
+    return log_axis("mean squared error", bottom / 1.1, top * 1.1)
 
 
 def error_by_degree(search: Search, in_use: Candidate) -> Figure:
@@ -131,7 +132,7 @@ def path_chart(path: pd.DataFrame, lambda_: float) -> Figure:
     traces = [series(number, lambdas, values[:, number], text(name), width=2) for number, name in enumerate(path)]
     if lambda_:
         traces.append(line([lambda_] * 2, [np.nanmin(values), np.nanmax(values)], "λ in use", GREY, "dot", 1.5))
-    return figure(traces, axis("λ", type="log"), axis("coefficient θ", zeroline=True), 400, legend={})
+    return figure(traces, log_axis("λ", lambdas[0], lambdas[-1]), axis("coefficient θ", zeroline=True), 400, legend={})
 
 
 def learning_chart(curve: LearningCurve, baseline: float) -> Figure:
@@ -140,7 +141,9 @@ def learning_chart(curve: LearningCurve, baseline: float) -> Figure:
         line(curve.rows, curve.validation_mse, "validation", mode="lines+markers"),
     ]
     errors = np.concatenate([curve.train_mse, curve.validation_mse, [baseline]])
-    return figure(traces, axis("training rows", type="log"), _error_axis(errors, 5 * baseline), 380)
+    return figure(
+        traces, log_axis("training rows", curve.rows[0], curve.rows[-1]), _error_axis(errors, 5 * baseline), 380
+    )
 
 
 def fold_map(roles: Floats, feature: str, total: int) -> Figure:

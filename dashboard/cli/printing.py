@@ -66,7 +66,7 @@ def fit_text(result: Fit, model: Model, verdict: Verdict, table: Table) -> str:
         f"Degree {model.degree}{penalty}, on {counted(result.rows_used, 'row')}{_left_out(result, table)}.",
         f"Descent ({run.method}, α = {run.rate.initial:g}): {counted(result.iterations, 'step')}; {run.reason}.",
         *filter(None, [model.shortfall, *result.notes]),
-        f"Validated by {result.search.description}.",
+        f"Validated by {result.search.description}{', at the optimum' if model.shortfall else ''}.",
         "",
         _aligned(scores),
         "",

@@ -13,13 +13,13 @@ from core.descent.landscape import theta_names
 from core.export import equation
 from core.lessons import line_errors
 from core.section import Section
-from core.sharing.project import Sample, Upload
+from core.sharing.project import Sample
 from core.validation.panels import three_fits
 from core.validation.verdict import survey
 from core.wording import figure
 from dashboard.charts.descent import cost_chart
 from dashboard.charts.fit import fitted_curve
-from dashboard.charts.lessons import line_with_errors
+from dashboard.charts.lessons import forecasts, line_with_errors
 from dashboard.charts.validation import error_by_degree
 from dashboard.parts.fit_details import show_panels
 from dashboard.parts.results import show_numbers
@@ -35,11 +35,7 @@ def _fit(name: str, **settings: Any) -> Fit:
 
 
 def _offer(page: str, name: str, **settings: Any) -> None:
-    project = visit().project
-    warning = (
-        "This replaces the table that you have loaded." if project and isinstance(project.source, Upload) else None
-    )
-    if st.button(f"Open this on the {page} page", icon=":material/open_in_new:", help=warning):
+    if st.button(f"Open this on the {page} page", icon=":material/open_in_new:"):
         with visit().action():
             visit().open(sample_project(name, **settings))
         st.switch_page(f"app_pages/{page.lower()}.py")
@@ -137,24 +133,18 @@ def step_size(words: DeltaGenerator, picture: DeltaGenerator) -> None:
 def overfitting(words: DeltaGenerator, picture: DeltaGenerator) -> None:
     with words:
         st.markdown(
-            "More degrees always bring a curve closer to the points that it is given. Degree 4 passes through all "
-            "five, noise and all. The price shows at the next point, which it has not seen."
+            "A higher degree always comes closer to the points that it is given. Degree 4 passes through all five, "
+            "noise and all. The trouble shows where there is no point: the data level off near 45, and yet at x = 6 "
+            "degree 4 shoots up. The line is too stiff to bend at all."
         )
-        degree = st.slider("Degree", 1, 4, 4)
-        fit = _fit("five-points", degree=degree)
-        forecasts = {
-            each: model.predict({"x": [6]})[0]
-            for each in range(1, 5)
-            if (model := _fit("five-points", degree=each).model)
-        }
-        show_numbers(
-            pd.DataFrame({"degree": list(forecasts), "prediction at x = 6": list(forecasts.values())}),
-            4,
-            hide_index=True,
-        )
-        _offer("Fit", "five-points", degree=degree)
+        degrees = st.pills("Degrees to draw", [1, 2, 3, 4], default=[1, 2, 4], selection_mode="multi")
+        _offer("Fit", "five-points", degree=4)
+    fit, grid = _fit("five-points"), np.linspace(1, 6, 101)
+    models = {degree: _fit("five-points", degree=degree).model for degree in sorted(degrees)}
+    curves = {degree: model.predict({"x": grid}) for degree, model in models.items() if model}
     with picture:
-        chart(fitted_curve(fit, Section.of(fit.problem)), "Five points and the chosen degree's curve")
+        rows = fit.prepared.training
+        chart(forecasts(rows.x[0], rows.y, grid, curves), "Five points, and each degree's prediction at x = 6")
     with working() as watch:
         show_panels(three_fits(fit.prepared, fit.settings, watch), "x")
 
@@ -164,7 +154,8 @@ def regularization(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         st.markdown(
             "Instead of lowering the degree, charge for large coefficients. **Ridge** charges for their squares, and "
             "shrinks them all. **Lasso** charges for their sizes, and drops the useless ones to exactly zero: "
-            "at λ = 1 it turns degree 4 back into a parabola."
+            "at λ = 1 it turns degree 4 back into a parabola. With only five rows, validation still prefers "
+            "asking for degree 2 outright."
         )
         lambda_ = st.select_slider(
             "Strength λ", [0.001, 0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0], 1.0, format_func="{:g}".format

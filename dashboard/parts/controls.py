@@ -23,7 +23,7 @@ _CHOSEN: dict[str, Callable[[Fit], str]] = {
     "learning_rate": lambda fit: (
         f"Auto chose {fit.run.rate.initial:g}. Batch steps are stable below {fit.run.stable_rate:.4g}."
     ),
-    "max_iterations": lambda fit: f"Auto took {fit.iterations:,}.",
+    "max_iterations": lambda fit: f"Auto took {fit.iterations:,}." if fit.model else "It stopped when it diverged.",
     "cv": lambda fit: f"Auto chose {fit.search.description}.",
 }
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.overview import describe_columns
 from core.section import MOST_POINTS, Section
-from core.sharing.project import Project, Upload
+from core.sharing.project import PASTED, TYPED, Project, Upload
 from core.tables.edits import as_written
 from core.tables.options import KINDS
 from core.wording import counted
@@ -33,26 +33,35 @@ def cells() -> None:
         first = int(table.lines.searchsorted(line))
     page = frame.iloc[first : first + size].set_axis(pd.Index(table.lines[first : first + size], name="line"))
     # The editor keeps its own list of changes, so it starts afresh whenever they have been taken over.
-    key = f"cells-{first}-{id(frame)}"
+    key = f"cells-{first}-{visit().tables_held}"
     # Columns are edited under their places: a user's names could clash with the editor's own.
     titles = {str(place): st.column_config.Column(name) for place, name in enumerate(frame)}
+
+    titles["exclude"] = st.column_config.CheckboxColumn("exclude", width="small")
+    shown = page.set_axis(list(titles)[:-1], axis="columns")
+    shown["exclude"] = frame.index[first : first + size].isin(edits.excluded)
 
     def correct() -> None:
         corrected = _project().edits
         for row, changes in st.session_state[key]["edited_rows"].items():
             for place, value in changes.items():
-                corrected = corrected.correcting(first + int(row), frame.columns[int(place)], value)
+                if place == "exclude":
+                    corrected = corrected.toggling([first + int(row)])
+                else:
+                    corrected = corrected.correcting(first + int(row), frame.columns[int(place)], value)
         visit().edit(corrected)
 
     st.data_editor(
-        page.set_axis(list(titles), axis="columns"),
+        shown,
         column_config=titles,
         disabled=["_index"],
         key=key,
         on_change=act(correct),
         placeholder="–",
     )
-    st.caption("Double-click a cell to correct it. The fit follows, and your file is not changed.")
+    st.caption(
+        "Double-click a cell to correct it, or tick a row to exclude it. The fit follows, and your file is not changed."
+    )
     if edits.cells:
         undo = act(lambda: visit().edit(replace(_project().edits, cells=())))
         st.button(f"Undo {counted(len(edits.cells), 'correction')}", on_click=undo, icon=":material/undo:")
@@ -60,7 +69,7 @@ def cells() -> None:
 
 def columns() -> None:
     described, reading = describe_columns(loaded().corrected), _project().reading
-    key = f"kinds-{id(loaded())}-{bool(visit().error)}"
+    key = f"kinds-{visit().tables_held}-{bool(visit().error)}"
     from_file = isinstance(_project().source, Upload)
 
     def retype() -> None:
@@ -83,7 +92,7 @@ def columns() -> None:
 def exclusions() -> None:
     fit, edits = current_fit(), _project().edits
     section = Section.of(fit.problem, results.along_picker(fit))
-    key = f"exclude-{id(loaded())}"
+    key = f"exclude-{visit().tables_held}"
 
     def toggle() -> None:
         selected = st.session_state[key].selection.points
@@ -115,8 +124,9 @@ def new_table() -> None:
         typed = st.data_editor(blank, num_rows="dynamic", hide_index=True, key="typed-table", placeholder="")
         content = typed.dropna(how="all").to_csv(index=False).encode()
         reading = as_written(typed)
-        st.button("Use these points", on_click=act(lambda: visit().upload(Upload("typed.csv", content), reading)))
+        st.button("Use these points", on_click=act(lambda: visit().upload(Upload(TYPED, content), reading)))
     with pasting, st.form("paste", border=False):
         st.text_area("Or paste cells from a spreadsheet, with or without their headings", key="pasted", height=240)
-        use = act(lambda: visit().upload(Upload("pasted.txt", st.session_state["pasted"].encode())))
+        use = act(lambda: visit().upload(Upload(PASTED, st.session_state["pasted"].encode())))
         st.form_submit_button("Use the pasted cells", on_click=use)
+    st.caption("A reload forgets such a table. To keep it, use Share: a link with the table, or the project file.")

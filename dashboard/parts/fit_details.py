@@ -13,8 +13,11 @@ from core.validation.panels import SMALL_SAMPLE, Panels, small_sample, three_fit
 from core.wording import counted, figure
 from dashboard.charts.fit import panel_chart, quantile_chart, residual_chart
 from dashboard.parts.results import show_numbers
-from dashboard.parts.session import chart, literal, loaded, working
+from dashboard.parts.session import act, chart, literal, loaded, visit, working
 from dashboard.parts.widgets import switch
+
+_SMALL_TABLE = 60
+_MOST_NAMED = 20
 
 
 def panels(fit: Fit, along: str) -> None:
@@ -36,13 +39,13 @@ def show_panels(found: Panels, along: str) -> None:
         validation = figure(candidate.validation_mse**0.5) if candidate.scored else "none (too few rows)"
         with column, st.container(gap=None):
             st.markdown(f"**{panel.title}** · " + (f"degree {candidate.degree}" if candidate.degree else "the mean"))
-            st.caption(f"RMSE: training {figure(panel.train_rmse)}, validation {validation}. {panel.remark}")
+            st.caption(f"RMSE: training {figure(candidate.train_mse**0.5)}, validation {validation}. {panel.remark}")
             chart(panel_chart(panel, along), f"{panel.title}: the data with this degree's curve")
 
 
 def residuals(fit: Fit, model: Model) -> None:
     found = diagnose(fit.problem, fit.run.theta, model)
-    lines = np.asarray(loaded().table.lines[loaded().frame.index[found.positions]])
+    lines = _lines(found.positions)
     left, right = st.columns(2)
     with left:
         chart(residual_chart(found, lines, model.rows), "Residuals against fitted values")
@@ -52,23 +55,50 @@ def residuals(fit: Fit, model: Model) -> None:
         st.caption("Points near the line mean normal errors, which the intervals assume.")
     if found.cook is None:
         st.caption("Influence is measured only for an unpenalised fit at its optimum that leaves residuals.")
-    elif found.influential.any():
-        listed = ", ".join(map(str, np.sort(lines[found.influential])))
-        st.caption(
-            f"Influential, with Cook's distance above {found.threshold:.2g}: line {listed}. The Data page can "
-            "exclude a point."
+        return
+    remarks = [
+        f"{meaning}: line {', '.join(map(str, np.sort(lines[which])[:_MOST_NAMED]))}."
+        for which, meaning in (
+            (found.outlying, "Further from the curve than chance explains"),
+            (found.influential, f"Influential, with Cook's distance above {found.threshold:.2g}"),
         )
-    else:
-        st.caption(f"No single row sways the fit: every Cook's distance is below {found.threshold:.2g}.")
+        if which.any()
+    ]
+    st.caption(
+        " ".join([*remarks, "The Data page can exclude a point."])
+        if remarks
+        else "No row is an outlier, and none sways the fit."
+    )
+
+
+def lone_outlier(fit: Fit, model: Model) -> None:
+    """In a small table, such as a set of standards, one wild point is probably a slip, and it bends the curve."""
+    if model.rows > _SMALL_TABLE:
+        return
+    found = diagnose(fit.problem, fit.run.theta, model)
+    positions, project = found.positions[found.outlying], visit().project
+    if len(positions) == 1 and project:
+        sentence = f"line {_lines(positions)[0]} lies further from the curve than chance explains. Check it."
+        exclude = act(lambda: visit().edit(project.edits.toggling(loaded().frame.index[positions].tolist())))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(f"**Outlier:** {sentence}", icon=":material/warning:")
+            st.button("Exclude it", on_click=exclude)
+
+
+def _lines(positions: np.ndarray) -> np.ndarray:
+    return np.asarray(loaded().table.lines[loaded().frame.index[positions]])
 
 
 def numbers(fit: Fit, model: Model) -> None:
     headings = {"std_error": "standard error", "low": f"{LEVEL:.0%} low", "high": f"{LEVEL:.0%} high", "p_value": "p"}
     show_numbers(coefficient_table(model).rename(columns=headings), hide_index=True)
-    method = f"Intervals: {model.uncertainty.method}." if model.uncertainty else "There are too few rows for intervals."
+    if model.std_errors is None or not model.uncertainty:
+        method = "Standard errors need an unpenalised fit at its optimum, with more rows than terms."
+    else:
+        method = f"Intervals: {model.uncertainty.method}."
     if model.std_errors is not None and fit.settings.degree == "auto":
         method += " They take the degree as given, though it was chosen on these rows."
-    if fit.prepared.columns.time_feature:
+    if model.std_errors is not None and fit.prepared.columns.time_feature:
         method += " Neighbours in time often err alike, which makes the true intervals wider."
     st.caption(f"Coefficients are in your units. {method}")
     show_numbers(fit.score_table)

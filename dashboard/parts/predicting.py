@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core import InputError, Model
+from core import Model
 from core.arrays import rounded
 from core.export import safe_csv
 from core.features import Feature
+from core.model.intervals import reach_of_x
 from core.model.predictions import predict_file, predict_rows
 from core.model.roots import solve_for_x
+from core.settings import Spec
 from core.sharing.project import Project, Upload
 from core.tables import ReadOptions
 from core.wording import counted, figure
@@ -21,7 +23,7 @@ from dashboard.hosting import limits
 from dashboard.parts.reading import reading_form
 from dashboard.parts.results import show_numbers
 from dashboard.parts.session import chart, literal, visit
-from dashboard.parts.widgets import uploader
+from dashboard.parts.widgets import parsed, uploader
 
 _PREVIEW_ROWS = 1_000
 
@@ -52,24 +54,22 @@ def _ask(feature: Feature) -> Any:
     low, start, high = (_shown(feature, value) for value in (feature.low, middle, feature.high))
     hint = f"Trained from {low} to {high}."
     if feature.kind == "date":
-        return st.text_input(
-            label, start[:10] if feature.unit == "days" else start, help=f"{hint} Type the year first.", **common
-        )
-    step = 10.0 ** np.floor(np.log10(feature.high - feature.low) - 1)
-    return st.number_input(
-        label,
-        value=rounded(round(middle / step) * step, 15),
-        step=step,
-        format="%.15g",
-        help=hint,
-        **common,
-    )
+        start = start[:10] if feature.unit == "days" else start
+        return st.text_input(label, start, help=f"{hint} Type the year first.", **common)
+    places = 1 - int(np.floor(np.log10(feature.high - feature.low)))
+    return _number(feature.name, round(middle, places), help=hint, **common)
 
 
-def _shown(feature: Feature, value: float) -> str:
+def _number(name: str, start: float, **more: Any) -> float:
+    """A number field would drop a decimal comma, and read 0,45 as 45."""
+    text = st.text_input(literal(name), f"{start:.15g}", **more)
+    return parsed(Spec(name, "", float), text) if text.strip() else np.nan
+
+
+def _shown(feature: Feature, value: float, digits: int = 10) -> str:
     if feature.kind == "date":
         return str(pd.Timestamp(feature.decode(np.array([value]))[0]).round("s")).removesuffix(" 00:00:00")
-    return f"{value:.10g}"
+    return f"{value:.{digits}g}"
 
 
 def uploaded_rows(model: Model, level: float) -> None:
@@ -120,19 +120,33 @@ def uploaded_rows(model: Model, level: float) -> None:
 def solve(model: Model, level: float) -> None:
     feature = model.features[0]
     middle = rounded(float(model.evaluate(np.array([[(feature.low + feature.high) / 2]]))[0]), 4)
-    wanted = st.number_input(
-        literal(model.target),
-        value=middle,
-        format="%.15g",
-        width=200,
-        key=f"solve-{model.target}",
-        persist_state="session",
-    )
+    wanted = _number(model.target, middle, width=200, key=f"solve-{model.target}-{middle}", persist_state="session")
     roots = solve_for_x(model, wanted)
     if not len(roots):
         span = f"{_shown(feature, feature.low)} and {_shown(feature, feature.high)}"
-        raise InputError(f"The curve does not reach {wanted:g} between {span}, the range that it was fitted on.")
+        st.warning(
+            f"The curve does not reach {wanted:g} between {span}, the range that it was fitted on.",
+            icon=":material/warning:",
+        )
+        return
+    digits = 5 + int(
+        np.log10(max(-feature.low, feature.high, feature.high - feature.low) / (feature.high - feature.low))
+    )
     with st.container(horizontal=True, gap="large"):
-        for root in roots:
-            st.metric(literal(feature.name), _shown(feature, root), width="content")
+        for root, reach in zip(roots, reach_of_x(model, roots, level), strict=True):
+            interval = (
+                f"± {figure(reach, 2)} {feature.unit}".strip() + f" ({level:.0%})" if np.isfinite(reach) else None
+            )
+            st.metric(
+                literal(feature.name),
+                _shown(feature, root, digits),
+                interval,
+                delta_color="off",
+                delta_arrow="off",
+                width="content",
+            )
+    st.caption(
+        "The ± is for one new reading: the prediction interval divided by the slope. It is left out where "
+        "the curve is too flat."
+    )
     chart(model_curve(model, roots[None], level), "The model's curve, with each solution marked")

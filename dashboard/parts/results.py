@@ -20,7 +20,6 @@ from dashboard.parts.widgets import choice
 _TONES = {
     "good fit": (st.success, ":material/check_circle:"),
     "diverged": (st.error, ":material/error:"),
-    "not there yet": (st.info, ":material/info:"),
 }
 
 
@@ -31,10 +30,12 @@ def verdict_of(fit: Fit) -> Verdict:
 
 def show_verdict(verdict: Verdict) -> None:
     alert, icon = _TONES.get(verdict.kind, (st.warning, ":material/warning:"))
+    if verdict.as_asked:
+        alert, icon = st.info, ":material/info:"
     with st.container(horizontal=True, vertical_alignment="center"):
         alert(f"**{verdict.kind.capitalize()}:** {literal(verdict.sentence)}", icon=icon)
         if remedy := verdict.remedy:
-            kind: Any = "secondary" if verdict.kind == "good fit" else "primary"
+            kind: Any = "secondary" if verdict.kind == "good fit" or verdict.as_asked else "primary"
             st.button(remedy.label, type=kind, key="remedy", on_click=act(lambda: _apply(remedy)))
 
 
@@ -49,7 +50,7 @@ def show_ending(fit: Fit) -> None:
             f"after {steps} the cost is {cost}, and the optimum is {optimum}. The exact solver finished the model."
         )
         quicker = Remedy("Precondition the steps", {"precondition": True, "optimizer": AUTO})
-        show_verdict(Verdict("not there yet", sentence, None if fit.settings.l1_share else quicker))
+        show_verdict(Verdict("not there yet", sentence, None if fit.settings.l1_share else quicker, as_asked=True))
     else:
         reason = "it reached the optimum" if run.solver_share else run.reason
         st.success(f"**Converged** after {steps}: {reason}, with cost {cost}.", icon=":material/check_circle:")
@@ -66,6 +67,14 @@ def model_of(fit: Fit) -> Model:
         show_verdict(verdict_of(fit))
         raise InputError("A descent that diverged leaves no model.")
     return fit.model
+
+
+def other_model_notice() -> None:
+    state = visit()
+    if state.other_model and state.loaded:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("This is the model that you opened, not the fit of your table.", width="content")
+            st.button("Back to the current fit", on_click=act(lambda: setattr(state, "other_model", None)))
 
 
 def show_equation(model: Model) -> None:
@@ -97,12 +106,13 @@ def show_headline_scores(model: Model) -> None:
     train, validation, test = (model.scores[name] for name in ("train", "validation", "test"))
     share = "The share of the target's variation that the curve explains"
     share += "." if model.settings.intercept else ", about zero since the curve goes through the origin."
-    held_out = "On rows that the fit did not see" + (", at the optimum." if model.shortfall else ".")
+    # Validation scores the optimum, which an unfinished model must not take credit for.
+    whose = "Optimum's validation" if model.status == "unfinished" else "Validation"
     st.metric("Degree", model.degree, width="content")
     st.metric("Training R²", _r2(train), help=share, width="content")
-    st.metric("Validation R²", _r2(validation), help=held_out, width="content")
+    st.metric(f"{whose} R²", _r2(validation), help="On rows that the fit did not see.", width="content")
     st.metric(
-        "Validation RMSE",
+        f"{whose} RMSE",
         figure(validation.rmse if validation else None),
         help="The typical miss, in the target's units.",
         width="content",

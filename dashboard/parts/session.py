@@ -79,7 +79,8 @@ def current_fit(**overrides: Any) -> Fit:
 def chart(figure: Figure, description: str, **more: Any) -> None:
     if on_phone():
         figure.to_dict()["layout"].setdefault("dragmode", False)  # so that a finger on a chart scrolls the page
-    st.plotly_chart(figure, config=_CHART_CONFIG, alt=description, key=more.pop("key", description), **more)
+    config = _CHART_CONFIG | ({"displayModeBar": False} if on_phone() else {})
+    st.plotly_chart(figure, config=config, alt=description, key=more.pop("key", description), **more)
 
 
 def on_phone() -> bool:

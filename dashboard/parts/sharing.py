@@ -29,6 +29,7 @@ def begin_visit() -> None:
         with state.action():
             if link.is_link(parameters):
                 _open(state, link.open_link(parameters))
+                state.address = parameters
             else:
                 state.open(sample_project(GENERATED))
     elif not visit().acted and link.is_link(parameters) and parameters != visit().address:
@@ -60,11 +61,13 @@ def keep_address() -> None:
     """So that a reload keeps the settings."""
     state = visit()
     state.acted = False
-    if not state.project:
-        return
-    parameters = link.project_parameters(state.project, state.view, with_rows=state.project.source is state.linked_rows)
-    if len(urlencode(parameters)) > link.LONGEST_LINK:
-        parameters = link.project_parameters(Project(state.project.source), {})  # a reload still asks for the file
+    if state.project:
+        with_rows = state.project.source is state.linked_rows
+        parameters = link.project_parameters(state.project, state.view, with_rows=with_rows)
+        if len(urlencode(parameters)) > link.LONGEST_LINK:
+            parameters = link.project_parameters(Project(state.project.source), {})  # a reload still asks for the file
+    else:
+        parameters = state.address if state.other_model else {}
     state.address = parameters
     if st.query_params.to_dict() != parameters:
         st.query_params.from_dict(parameters)
@@ -114,5 +117,5 @@ def _show_link(project: Project, what: str, page_path: str) -> None:
 
 
 def file_stem() -> str:
-    name = loaded().table.name.rsplit(".", 1)[0]
-    return "".join(letter if letter.isalnum() else "-" for letter in name).strip("-")[:60] or "table"
+    name = loaded().table.name.rsplit(".", 1)[0] if visit().loaded else ""
+    return "".join(letter if letter.isalnum() else "-" for letter in name).strip("-")[:60] or "descentlab"

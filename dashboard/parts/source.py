@@ -9,12 +9,13 @@ from core import InputError
 from core.model.file import FORMAT as MODEL_FORMAT
 from core.overview import left_out_rows
 from core.rows import Columns
-from core.sharing.project import SUFFIX, Absent, Sample, Upload, open_project
+from core.sharing.project import SUFFIX, TYPED_NAMES, Absent, Sample, Upload, open_project
 from core.tables.samples import CURVE_SPECS
 from core.wording import counted
 from dashboard.hosting import limits
+from dashboard.parts import editing
 from dashboard.parts.reading import reading_form
-from dashboard.parts.session import literal, loaded, visit
+from dashboard.parts.session import act, literal, loaded, visit
 from dashboard.parts.widgets import bound, for_spec, uploader
 from dashboard.samples import GENERATED, OFFERS, sample_project
 
@@ -70,13 +71,18 @@ def messages() -> None:
         st.warning(literal(state.notice), icon=":material/warning:")
     rejected = state.rejected
     if state.error and rejected and isinstance(upload := rejected.source, Upload):
-        with st.expander("Say how to read this file"):
+        with st.expander("Say how to read this file", expanded="ambiguous" in state.error):
             reading_form("rejected", rejected.reading, None, lambda reading: visit().upload(upload, reading))
 
 
 def ask_for_table() -> None:
     project = visit().project
-    if project and isinstance(project.source, Absent):
+    if project and project.source.name in TYPED_NAMES:
+        st.info(
+            "The address holds the settings, not the rows. Enter the table again to carry on.", icon=":material/edit:"
+        )
+        editing.new_table()
+    elif project and isinstance(project.source, Absent):
         wanted = f"Upload **{literal(project.source.name)}** to carry on. The address holds its settings, not its rows."
         st.info(wanted, icon=":material/upload_file:")
     else:
@@ -95,6 +101,8 @@ def rows_in_use() -> None:
     used = columns.count_usable() if columns else total
     count = counted(total, "row") if used == total else f"{used:,} of {total:,} rows used"
     st.markdown(f"**{literal(table.name)}** · {count}", width="content")
+    if own := state.put_aside:
+        st.button(f"Back to {literal(own.source.name)}", icon=":material/undo:", on_click=act(lambda: state.open(own)))
     if columns and used < total:
         with st.popover(f"{total - used:,} left out", type="tertiary", key="left-out", on_change="rerun") as why:
             if why.open:

@@ -47,11 +47,13 @@ def parsed(spec: Spec, text: str) -> Any:
     if not text.strip():
         return spec.words[0] if spec.words else 0
     if spec.many:
-        # A comma parts the values unless semicolons do, or it groups thousands.
-        text = text.replace(",", ".") if ";" in text else re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", text)
+        # A comma parts the values, unless semicolons do or it plainly groups thousands.
+        text = text.replace(",", ".") if ";" in text else re.sub(r"(?<=\d),(?=0\d\d(?!\d))", "", text)
         return spec.check(re.split(r"[;,\s]+", text.strip("()[] ,;")))
-    grouped = re.fullmatch(r"\s*[1-9]\d{0,2}(,\d{3})+\s*", text)
-    return spec.check(text.replace(",", "" if grouped else "."))
+    grouped = re.fullmatch(r"\s*-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?\s*", text)
+    if spec.kind is int:
+        return spec.check(re.sub(r"[,. ](?=\d{3}(?!\d))", "", text))
+    return spec.check(text.replace(",", "" if grouped and not visit().writes_decimal_comma else ".").replace("−", "-"))
 
 
 def choice(widget: Callable[..., Any], label: str, name: str, options: Sequence[Any], **more: Any) -> Any:

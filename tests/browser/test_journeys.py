@@ -52,13 +52,17 @@ def test_play_step_move_the_start_diverge_and_repair(visitor):
     for expected in ("step 0,", "step 1,", "step 2,"):
         app.click("Step")
         expect(step).to_contain_text(expected)
-    assert len(app.trace(0, 3)) == 3
+    app.page.get_by_text("3D surface").focus()
+    app.page.keyboard.press("Tab")
+    app.chart().get_by_role("button").filter(has_text="Step").press("Enter")
+    expect(step).to_contain_text("step 3,")
+    assert app.chart().locator(".contourlevel path").count() > 5
     app.click("Play")
     app.click("Pause")
     paused = app.trace(0, 3)
     app.page.wait_for_timeout(400)
     assert app.trace(0, 3) == paused
-    assert len(paused) > 3
+    assert len(paused) > 4
     assert app.messages_sent == 0, "frames play with no rerun"
 
     app.click_chart(0, 70, 35)
@@ -108,7 +112,7 @@ def test_exclude_and_restore_a_point_and_correct_a_cell(visitor):
 
     app.click("Rows")
     grid = app.main.get_by_test_id("stDataFrame").bounding_box()
-    app.page.mouse.dblclick(grid["x"] + grid["width"] * 0.85, grid["y"] + grid["height"] * 4.5 / 8)
+    app.page.mouse.dblclick(grid["x"] + grid["width"] * 0.6, grid["y"] + grid["height"] * 4.5 / 8)
     app.page.locator("#portal input").fill("8")
     app.page.keyboard.press("Enter")
     expect(app.page.get_by_text("Undo 1 correction")).to_be_visible()
@@ -116,12 +120,29 @@ def test_exclude_and_restore_a_point_and_correct_a_cell(visitor):
     assert app.equation == "y = 2·x"
 
 
-def test_a_lesson_opens_in_the_main_pages(visitor):
+def test_a_lesson_opens_in_the_main_pages_and_the_users_table_comes_back(visitor):
     app = visitor()
+    app.upload("mine.csv", OUTLIER)
     app.go("Learn")
     app.click("Descent finds the line", exact=False)
     app.click("Open this on the Descent page")
     assert "Converged after 8,572 steps" in app.text
+    app.click("Back to mine.csv")
+    assert "mine.csv · 7 rows" in app.text
+
+
+def test_an_engineer_finds_the_bad_standard_and_gets_x_from_y(visitor):
+    app = visitor()
+    app.upload("cal.csv", b"Run 7\nconc;signal\n0;0,01\n2;0,2\n4;0,62\n6;0,61\n8;0,8\n10;1,01\n12;1,2\n14;1,41\n")
+    assert "Outlier: line 5" in app.text
+    app.click("Exclude it")
+    app.go("Predict")
+    app.click("Solve for x")
+    app.type("signal", "0,455")
+    assert float(app.metric("conc")) == approx(4.5, abs=0.02)
+    app.go("Export")
+    app.click("x from y, for calibration")
+    assert '=IF(A2<>"";' in app.text
 
 
 def test_column_names_stay_text_everywhere(visitor, server, tmp_path):

@@ -90,7 +90,7 @@ def test_sweep_prints_every_candidate(run):
     result = json.loads(run(f"{words} --json")[1])
     assert [(row["degree"], row["lambda"]) for row in result["scores"]] == [(d, v) for d in (1, 2, 9) for v in (0, 5)]
     assert result["scores"][4]["validation_mse"] is None
-    assert run(words)[1].splitlines()[1].endswith("best")
+    assert run(words)[1].splitlines()[1].endswith("chosen")
 
 
 @pytest.mark.parametrize("case", cases("files"))

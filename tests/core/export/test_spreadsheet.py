@@ -34,8 +34,8 @@ def test_the_decimal_comma_changes_numbers_and_separators_but_not_text():
     columns = {"x": [0, 1, 0, 1], "kind": ["1.5, a", "1.5, a", "b;2.5", "b;2.5"]}
     model, _ = fitted(columns, [0.5, 1.75, 3, 4.25], degree=1)
     assert export(model, "excel", decimal_comma=True) == (
-        '=IF(OR(LOWER(TRIM(B2))="1.5, a";LOWER(TRIM(B2))="b;2.5");'
-        '(1,25*A2+2,5*(LOWER(TRIM(B2))="b;2.5")+0,5)/(A2<>"");NA())'
+        '=IF(AND(A2<>"";OR(LOWER(TRIM(B2))="1.5, a";LOWER(TRIM(B2))="b;2.5"));'
+        '1,25*A2+2,5*(LOWER(TRIM(B2))="b;2.5")+0,5;NA())'
     )
 
 

@@ -79,6 +79,6 @@ def test_another_encoding_is_the_users_to_set():
 def test_finding_a_column():
     names = ["Price", "price", "Floor  area", "Temperature(°C)"]
     assert [find_column(names, wanted) for wanted in ("price", " floor area ")] == ["price", "Floor  area"]
-    for wanted, hint in [("PRICE", '"Price" or "price"'), ("temp", "Did you mean .Temperature"), ("q", "Choose from")]:
+    for wanted, hint in [("PRICE", '"Price" or "price"'), ("temp", "Did you mean .Temperature"), ("q", "There are")]:
         with pytest.raises(InputError, match=hint):
             find_column(names, wanted)
