@@ -36,18 +36,16 @@ with st.container():
     if page.title in ("Fit", "Data") or (needs_table and not state.loaded):
         source.source_bar()
     source.messages()
-with st.container(horizontal=True, vertical_alignment="center"):
-    named, busy, shared = (
-        st.container(horizontal=True, vertical_alignment="center"),
-        st.container(width=240),
-        st.container(width="content"),
-    )
-    st.session_state["progress"] = busy.empty()
+with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    named = st.container(horizontal=True, vertical_alignment="center")
+    shared = st.container(width="content")
+with named:
     if controls:
-        with named:
-            source.rows_in_use()
-        with shared:
-            sharing.share_button(page.url_path)
+        source.rows_in_use()
+    st.session_state["progress"] = st.empty()
+if controls:
+    with shared:
+        sharing.share_button(page.url_path)
 
 if needs_table and not state.loaded:
     source.ask_for_table()

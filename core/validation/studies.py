@@ -50,12 +50,15 @@ class LearningCurve:
     rows: Floats
     train_mse: Floats
     validation_mse: Floats
+    forecasts: bool
 
     @property
     def advice(self) -> str:
         """With endless rows the two errors would meet, about half way."""
         if not np.isfinite(self.validation_mse[-1]):
             return "More rows would help: these are too few to validate this model."
+        if self.forecasts:
+            return "These are forecasts, so the errors need not meet. A longer history helps where the validation error is still falling."
         gain = 1 - np.sqrt((1 + self.train_mse[-1] / self.validation_mse[-1]) / 2) if self.validation_mse[-1] else 0.0
         if gain > _WORTH_MORE_ROWS and self.validation_mse[-1] > 1e-20 * np.nanmax(self.validation_mse):
             return f"More rows would help: they could take roughly {gain:.0%} off the validation RMSE."
@@ -82,7 +85,9 @@ def learning_curve(problem: Problem, settings: Settings, watch: Watch) -> Learni
             train[place] += summary.squared_error(weights) / summary.rows / len(folds)
             validation[place] += fold.held_out[0].squared_error(weights)
     rows = np.append(sizes, round(np.mean([fold.training.rows for fold in folds])))
-    return LearningCurve(rows, train, validation / sum(fold.held_out[0].rows for fold in folds))
+    return LearningCurve(
+        rows, train, validation / sum(fold.held_out[0].rows for fold in folds), plan.scheme == "forward"
+    )
 
 
 def compare_schemes(problem: Problem, settings: Settings, watch: Watch) -> pd.DataFrame:

@@ -68,7 +68,10 @@ def _number(name: str, start: float, **more: Any) -> float:
 
 def _shown(feature: Feature, value: float, digits: int = 10) -> str:
     if feature.kind == "date":
-        return str(pd.Timestamp(feature.decode(np.array([value]))[0]).round("s")).removesuffix(" 00:00:00")
+        in_days = feature.unit == "days" and feature.high - feature.low > 100
+        return str(pd.Timestamp(feature.decode(np.array([value]))[0]).round("D" if in_days else "s")).removesuffix(
+            " 00:00:00"
+        )
     return f"{value:.{digits}g}"
 
 

@@ -62,7 +62,7 @@ def working() -> Iterator[Watch]:
 
     def report(task: str, share: float) -> None:
         reported.append(task)
-        slot.progress(share, f"{task}…")
+        slot.progress(share, f"{task}…", width=240)
 
     try:
         yield Watch(limits().seconds, report)

@@ -36,6 +36,7 @@ def source_bar() -> None:
             options=list(OFFERS),
             format_func=lambda name: OFFERS[name].title,
             placeholder="Choose a sample",
+            index=None,  # or Escape would choose the first
         )
         if isinstance(source, Sample) and source.name == GENERATED:
             with st.popover("Adjust", key="adjust", on_change="rerun") as adjust:
