@@ -141,7 +141,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, spec in SPECS.items():
-            object.__setattr__(self, name, spec.check(getattr(self, name)))
+            value = getattr(self, name)
+            object.__setattr__(self, name, getattr(Settings, name) if value is None else spec.check(value))
         if self.penalty == "none" and self.lambda_ not in (AUTO, 0):
             raise InputError("λ has no effect without a penalty. Name one: ridge, lasso or elastic-net.")
         if self.update != "plain" and (reason := self.why_only_plain_updates):

@@ -25,7 +25,9 @@ sharing.begin_visit()
 sharing.keep_address()
 state = visit()
 free_on_leaving(state)
-state.shown_fit = None
+if state.page not in ("", page.title):
+    state.error = ""  # it was about something on the page that was left
+state.page, state.shown_fit = page.title, None
 if page.title in ("Predict", "Export") and state.other_model:
     needs_table = False
 else:

@@ -69,6 +69,7 @@ class Visit:
     tables_held: int = 0
     address: dict[str, str] = field(default_factory=dict)
     acted: bool = False
+    page: str = ""
     farewell: Timer | None = None  # counts down from the last lost connection
 
     @property
@@ -190,8 +191,7 @@ def _read(source: Sample | Upload, reading: ReadOptions) -> Table:
 
 def _with_columns(settings: Settings, loaded: Loaded) -> Settings:
     """The same settings if this table has their columns, and otherwise a fresh start."""
-    numbers, usable = loaded.columns_of("number"), loaded.columns_of("number", "date", "category", "text")
-    if settings.target in numbers and all(name in usable for name in settings.features):
+    if settings.target in loaded.columns_of("number", "category") and set(settings.features) <= set(loaded.frame):
         return settings
     target, feature = suggest_columns(loaded.frame)
     Columns.of(loaded.frame, target, (feature,)).count_usable()

@@ -194,7 +194,7 @@ def _steps(problem: Problem, settings: Settings, rate: Rate, whitener: Floats | 
     update, shrink = updates[settings.update], cost.shrink if cost.has_lasso else None
     if batch_size is None:
         return Stepper(cost.gradient, rate, update, whitener, shrink)
-    stream = RowStream(problem.term_rows, cost.m, batch_size, settings.seed)
+    stream = RowStream(problem.term_rows, cost.m, settings.seed)
     if batch_size == 1 and update is plain and not problem.lambda_:
         return SingleRowStepper(stream, rate, whitener)
     return Stepper(mini_batch_gradient(stream, batch_size, cost.ridge / cost.m), rate, update, whitener, shrink)

@@ -50,21 +50,26 @@ def epochs(rows: int, seed: int) -> Iterator[Indices]:
 
 
 class RowStream:
-    """Terms and targets in shuffled order, epoch after epoch."""
+    """Terms and targets in shuffled order, epoch after epoch. Only a few thousand rows' terms exist at a time."""
 
-    def __init__(self, term_rows: TermRows, rows: int, batch_size: int, seed: int) -> None:
-        size = batch_size * max(1, _ROWS_FETCHED_TOGETHER // batch_size)
+    def __init__(self, term_rows: TermRows, rows: int, seed: int) -> None:
+        size = _ROWS_FETCHED_TOGETHER
         self._chunks = (
             term_rows(order[start : start + size]) for order in epochs(rows, seed) for start in range(0, rows, size)
         )
         self._X, self._y, self._used = np.empty(0), np.empty(0), 0
+        self._rows, self._taken = rows, 0
+
+    @property
+    def left_in_epoch(self) -> int:
+        return self._rows - self._taken % self._rows
 
     def take(self, count: int) -> tuple[Floats, Floats]:
-        """The next rows: fewer than `count` where an epoch ends."""
+        """The next rows: at least one, and at most `count`."""
         if self._used >= len(self._y):
             (self._X, self._y), self._used = next(self._chunks), 0
-        taken = slice(self._used, self._used + count)
-        self._used += count
+        taken = slice(self._used, min(self._used + count, len(self._y)))
+        self._used, self._taken = taken.stop, self._taken + taken.stop - taken.start
         return self._X[taken], self._y[taken]
 
 
@@ -72,8 +77,13 @@ def mini_batch_gradient(stream: RowStream, batch_size: int, ridge_per_row: Float
     """Each call estimates the gradient from the next batch. A short last batch counts for its share of a step."""
 
     def gradient(theta: Floats) -> Floats:
-        X, y = stream.take(batch_size)
-        return ((X.dot(theta) - y).dot(X) + len(y) * ridge_per_row * theta) / batch_size
+        wanted = min(batch_size, stream.left_in_epoch)
+        total = wanted * ridge_per_row * theta
+        while wanted:
+            X, y = stream.take(wanted)
+            total += (X.dot(theta) - y).dot(X)
+            wanted -= len(y)
+        return total / batch_size
 
     return gradient
 
@@ -92,7 +102,7 @@ class SingleRowStepper:
     def advance(self, theta: Floats, done: int, count: int) -> Floats:
         end = done + count
         while done < end:
-            X, y = self.stream.take(min(end - done, _ROWS_FETCHED_TOGETHER))
+            X, y = self.stream.take(end - done)
             directions = X if self.whitener is None else X @ self.whitener @ self.whitener.T
             moves = directions * self.rate.at(np.arange(done, done + len(y)))[:, None]
             for start in range(0, len(y), _STEPS_SOLVED_TOGETHER):

@@ -14,7 +14,8 @@ from core.limits import LOCAL, Limits
 from core.model.intervals import LEVEL, bands
 from core.model.model import Model, Scores
 from core.rows import usable_column
-from core.tables import read_cells, read_table
+from core.tables import SkippedLine, Table, read_cells, read_table
+from core.wording import counted, figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,20 @@ class Predictions:
     flagged: int
     scores: Scores | None  # where the rows have the target
     rows_scored: int
+    skipped: tuple[SkippedLine, ...] = ()  # lines of the file that are no rows, such as titles and totals
+
+    @property
+    def summary(self) -> str:
+        parts = [f"{counted(len(self.table), 'row')}, {self.flagged:,} flagged."]
+        if self.skipped:
+            named = ", ".join(f"line {each.line} ({each.reason})" for each in self.skipped[:5])
+            parts.append(f"Skipped: {named}{' and more' if len(self.skipped) > 5 else ''}.")
+        if scores := self.scores:
+            parts.append(
+                f"On the {self.rows_scored:,} that have the target: RMSE {figure(scores.rmse)}, "
+                f"MAE {figure(scores.mae)}, R² {figure(scores.r2)}."
+            )
+        return " ".join(parts)
 
 
 def predict_file(
@@ -31,8 +46,21 @@ def predict_file(
     """The options are those of `read_table`. The user's cells come back exactly as they were written."""
     kinds = {feature.name: feature.kind for feature in model.features} | dict(options.get("kinds") or ())
     options["kinds"] = tuple(kinds.items())
-    frame = read_table(source, limits=limits, **options).frame
-    return predict_rows(model, frame, level, shown=read_cells(source, limits=limits, **options))
+    table = read_table(source, limits=limits, **options)
+    frame, cells = table.frame, read_cells(source, limits=limits, **options)
+    if frame.shape[1] == 1:
+        frame, cells = (_with_empty_lines(each, table) for each in (frame, cells))
+    return replace(predict_rows(model, frame, level, shown=cells), skipped=table.skipped)
+
+
+def _with_empty_lines(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """In a lone column an empty line is a missing value. Without it, later predictions would stand a row too high."""
+    lines = pd.Index(table.lines)
+    every = pd.RangeIndex(lines[0], lines[-1] + 1).difference([each.line for each in table.skipped])
+    double_spaced = len(lines) > 2 and bool((np.diff(lines) == 2).all())
+    if len(every) == len(lines) or double_spaced:
+        return frame
+    return frame.set_axis(lines).reindex(every).reset_index(drop=True)
 
 
 def predict_rows(

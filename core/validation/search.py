@@ -1,6 +1,6 @@
 """The scores of a sweep, and the choice among its candidates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -95,6 +95,17 @@ class Search:
     def beats_mean(self) -> bool:
         """Whether the best candidate is clearly better than predicting the mean."""
         return not self._close_to_best(self.baseline_errors, margin=self.scheme != "forward")
+
+    def joined(self, other: "Search") -> "Search":
+        """With the other λ of a search on the same rows and degrees."""
+        lambdas = self.lambdas + other.lambdas
+        order = np.argsort(lambdas)
+        return replace(
+            self,
+            lambdas=tuple(sorted(lambdas)),
+            fold_errors=np.concatenate([self.fold_errors, other.fold_errors], axis=1)[:, order],
+            train_mse=np.concatenate([self.train_mse, other.train_mse], axis=1)[:, order],
+        )
 
     def candidate(self, degree: int, lambda_: float) -> Candidate:
         return self._at(self.degrees.index(degree), self.lambdas.index(lambda_))

@@ -8,9 +8,9 @@ import pandas as pd
 from core.arrays import Floats, rounded
 from core.errors import InputError
 from core.exact import optima
-from core.prepared import Prepared, resolve
+from core.prepared import Prepared, prepare
 from core.problem import Problem, design_for, weights_on
-from core.settings import AUTO, SPECS, Settings
+from core.settings import AUTO, PREPARATION, SPECS, Settings
 from core.summary import summarise
 from core.validation.sweep import auto_lambdas, sweep
 from core.watch import Watch
@@ -58,7 +58,7 @@ class LearningCurve:
         if not np.isfinite(self.validation_mse[-1]):
             return "More rows would help: these are too few to validate this model."
         if self.forecasts:
-            return "These are forecasts, so the errors need not meet. A longer history helps where the validation error is still falling."
+            return "Forecast errors need not meet the training error. More history helps if they are still falling."
         gain = 1 - np.sqrt((1 + self.train_mse[-1] / self.validation_mse[-1]) / 2) if self.validation_mse[-1] else 0.0
         if gain > _WORTH_MORE_ROWS and self.validation_mse[-1] > 1e-20 * np.nanmax(self.validation_mse):
             return f"More rows would help: they could take roughly {gain:.0%} off the validation RMSE."
@@ -67,9 +67,7 @@ class LearningCurve:
 
 def learning_curve(problem: Problem, settings: Settings, watch: Watch) -> LearningCurve:
     """The same held-out rows are scored with ever more training rows: in time order, the latest ones."""
-    prepared = problem.prepared
-    if prepared.plan.scheme not in ("k-fold", "forward"):
-        prepared = prepared.remember("k-fold", lambda: resolve(problem.prepared, settings, {"cv": "k-fold"})[0])
+    prepared = _dealt_for(problem.prepared, "forward" if problem.prepared.plan.scheme == "forward" else "k-fold")
     folds, plan = prepared.summaries(problem.degree, watch).folds, prepared.plan
     fewest = min(fold.training.rows for fold in folds)
     first, last = min(problem.design.size + 2, fewest), min(0.8 * fewest, _LARGEST_SUBSET)
@@ -93,23 +91,31 @@ def learning_curve(problem: Problem, settings: Settings, watch: Watch) -> Learni
 def compare_schemes(problem: Problem, settings: Settings, watch: Watch) -> pd.DataFrame:
     """The same candidate under each way of holding rows out, on the same training rows."""
     prepared = problem.prepared
-    frame = prepared.columns.frame
-    if len(prepared.test):
-        frame = frame.iloc[np.sort(prepared.training.positions)]
     candidate = settings.but(degree=problem.degree, lambda_=problem.lambda_)
     lines = []
     for scheme in (word for word in SPECS["cv"].words if word != AUTO):
         try:
             in_use = scheme == prepared.plan.scheme
-            if in_use:
-                search = sweep(prepared, candidate, watch=watch)
-            else:
-                search = sweep(frame, candidate, watch=watch, cv=scheme, test_share=0)
+            dealt = _dealt_for(prepared, scheme)
+            search = sweep(dealt, candidate.but(**dealt.settings.pick(PREPARATION)), watch=watch)
             line = search.scores.iloc[0]
             lines.append((search.description, line.validation_rmse, line.validation_r2, "in use" * in_use or line.note))
         except InputError as error:
             lines.append((scheme, np.nan, np.nan, str(error)))
     return pd.DataFrame(lines, columns=["Scheme", "RMSE", "R²", "Note"])
+
+
+def _dealt_for(prepared: Prepared, scheme: str) -> Prepared:
+    """The same training rows, dealt for another scheme."""
+    if scheme == prepared.plan.scheme:
+        return prepared
+
+    def deal() -> Prepared:
+        frame = prepared.columns.frame
+        training = frame.iloc[np.sort(prepared.training.positions)] if len(prepared.test) else frame
+        return prepare(training, prepared.settings, cv=scheme, test_share=0)
+
+    return prepared.remember(scheme, deal)
 
 
 def fold_roles(prepared: Prepared, places: np.ndarray) -> Floats:

@@ -78,7 +78,7 @@ def auto_lambdas(prepared: Prepared, settings: Settings, degree: int, watch: Wat
 
 
 def _checked(name: str, values: Iterable[Any]) -> tuple[Any, ...]:
-    checked = {SPECS[name].check(value) for value in values}
+    checked = {SPECS[name].check(value) for value in (values if isinstance(values, Iterable) else [values])}
     if not checked or AUTO in checked:
         raise InputError(f"{SPECS[name].label}: list at least one number to try.")
     return tuple(sorted(checked))

@@ -9,7 +9,7 @@ from core.errors import InputError
 from core.problem import Problem
 from core.settings import AUTO, Settings
 from core.validation.search import Candidate, Search
-from core.validation.sweep import auto_degrees, auto_lambdas, sweep
+from core.validation.sweep import auto_degrees, sweep
 from core.watch import Watch
 from core.wording import counted, figure
 
@@ -33,9 +33,12 @@ def survey(problem: Problem, settings: Settings, watch: Watch) -> Search:
     """The problem's own candidate among all that auto would try."""
     prepared = problem.prepared
     degrees = {*auto_degrees(prepared, settings), problem.degree}
-    lambdas = {*auto_lambdas(prepared, settings, max(degrees), watch), problem.lambda_}
     try:
-        return sweep(prepared, settings, degrees=degrees, lambdas=lambdas, watch=watch)
+        # Two searches, so that the large one is remembered while λ is moved.
+        search = sweep(prepared, settings, degrees=degrees, lambda_=AUTO, watch=watch)
+        if problem.lambda_ in search.lambdas:
+            return search
+        return search.joined(sweep(prepared, settings, degrees=degrees, lambdas=[problem.lambda_], watch=watch))
     except InputError:
         # Too costly to look further afield, which is no reason to withhold a fit that was possible.
         return sweep(prepared, settings, degrees=[problem.degree], lambdas=[problem.lambda_], watch=watch)

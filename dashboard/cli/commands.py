@@ -16,7 +16,6 @@ from core.model.predictions import predict_file
 from core.settings import SPECS, Settings
 from core.tables import ReadOptions
 from core.watch import Watch
-from core.wording import counted, figure
 from dashboard.cli import printing
 
 DIVERGED = 1
@@ -56,16 +55,12 @@ def sweep(arguments: Namespace) -> int:
 
 def predict(arguments: Namespace) -> int:
     model = core.load_model(arguments.model)
-    predictions = predict_file(model, arguments.file, level=arguments.level, **_reading(arguments))
-    sys.stdout.write(exports.safe_csv(predictions.table))
-    remarks = [model.shortfall]
-    if predictions.flagged:
-        remarks.append(f"{counted(predictions.flagged, 'row')} flagged: see the column flag.")
-    if scores := predictions.scores:
-        rows = counted(predictions.rows_scored, "row")
-        remarks.append(f"On {rows} with the target: RMSE {figure(scores.rmse)}, R² {figure(scores.r2)}.")
-    for remark in filter(None, remarks):
-        print(remark, file=sys.stderr)
+    with _progress("Predicting…"):
+        predictions = predict_file(model, arguments.file, level=arguments.level, **_reading(arguments))
+        text = exports.safe_csv(predictions.table)
+    sys.stdout.write(text)
+    if predictions.flagged or predictions.skipped or predictions.scores or model.shortfall:
+        print(predictions.summary, model.shortfall, file=sys.stderr)
     return 0
 
 
@@ -97,14 +92,14 @@ def _degrees(text: str) -> list[Any]:
 
 
 @contextmanager
-def _progress() -> Iterator[Watch]:
+def _progress(first: str = "Reading the table…") -> Iterator[Watch]:
     """One line on a terminal, rewritten as work goes on and cleared at the end."""
 
     def show(text: str) -> None:
         if sys.stderr.isatty():
             print(f"\r{text:<40}\r", end="", file=sys.stderr, flush=True)
 
-    show("Reading the table…")
+    show(first)
     try:
         yield Watch(report=lambda task, share: show(f"{task}… {share:.0%}"))
     finally:

@@ -59,7 +59,11 @@ class Controls:
     def _columns(self) -> None:
         settings, table = self._settings, loaded()
         unsettled = list(table.frame.attrs.get("ambiguous", {}))
-        targets = [*table.columns_of("number"), *unsettled]
+        targets = [
+            *table.columns_of("number"),
+            *unsettled,
+            *table.columns_of("category"),
+        ]  # the last get an explanation
         usable = {*table.columns_of("number", "date", "category"), *unsettled, *settings.features} - {settings.target}
         self._bound(st.selectbox, "target", settings.target, options=targets)
         features = [name for name in table.frame if name in usable or name in settings.features]

@@ -17,7 +17,7 @@ from core.model.roots import solve_for_x
 from core.settings import Spec
 from core.sharing.project import Project, Upload
 from core.tables import ReadOptions
-from core.wording import counted, figure
+from core.wording import figure
 from dashboard.charts.fit import model_curve
 from dashboard.hosting import limits
 from dashboard.parts.reading import reading_form
@@ -98,12 +98,6 @@ def uploaded_rows(model: Model, level: float) -> None:
         )
     predictions = state.predictions[1]
     table = predictions.table
-    summary = f"{counted(len(table), 'row')}, {predictions.flagged:,} flagged."
-    if scores := predictions.scores:
-        summary += (
-            f" On the {predictions.rows_scored:,} that have the target: RMSE {figure(scores.rmse)}, "
-            f"MAE {figure(scores.mae)}, R² {figure(scores.r2)}."
-        )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             "Download the predictions",
@@ -114,7 +108,7 @@ def uploaded_rows(model: Model, level: float) -> None:
             type="primary",
             icon=":material/download:",
         )
-        st.markdown(summary)
+        st.markdown(literal(predictions.summary))
     show_numbers(table.head(_PREVIEW_ROWS), hide_index=True)
     if len(table) > _PREVIEW_ROWS:
         st.caption(f"The first {_PREVIEW_ROWS:,} rows are shown. The download has all.")

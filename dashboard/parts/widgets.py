@@ -85,6 +85,7 @@ def uploader(label: str, name: str, take: Callable[[Upload], Any], **more: Any) 
             visit().uploads += 1
             context: Any = get_script_run_ctx()
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-            take(Upload(file.name, file.getvalue()))
+            with st.spinner("Reading the file…"):
+                take(Upload(file.name, file.getvalue()))
 
     st.file_uploader(label, key=key, on_change=act(receive), **more)

@@ -74,7 +74,7 @@ def test_iterates_equal_a_plain_loop(optimizer, size, extra):
 def test_a_mini_batch_of_all_rows_is_batch():
     settings = PLAIN | {"learning_rate": 0.1, "max_iterations": 15}
     batch, mini = (
-        core.fit(noisy_table(), **settings, optimizer=name, batch_size=80) for name in ("batch", "mini-batch")
+        core.fit(noisy_table(9000), **settings, optimizer=name, batch_size=9000) for name in ("batch", "mini-batch")
     )
     assert mini.run.history.thetas == approx(batch.run.history.thetas, abs=1e-12)
 

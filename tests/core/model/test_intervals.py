@@ -6,7 +6,7 @@ from pytest import approx
 
 import core
 from core.diagnostics import diagnose
-from core.model.intervals import bands, coefficient_table
+from core.model.intervals import bands, coefficient_table, reach_of_x
 from core.model.predictions import predict_file, predict_rows
 from tests.oracles import noisy_table
 
@@ -79,3 +79,24 @@ def test_rows_keep_their_order_and_cells_and_are_flagged_not_dropped():
 def test_a_bare_list_of_values_is_the_feature():
     model = core.fit(pd.DataFrame({"size": [1, 2, 3], "y": [2, 4, 6]}), target="y").model
     assert predict_file(model, b"1.5\n2.5\n").table.prediction.tolist() == approx([3, 5])
+    with_gap = predict_file(model, b"size\n1\n2\n\n3\n")
+    assert with_gap.table.prediction.tolist() == approx([2, 4, np.nan, 6], nan_ok=True)
+    assert "line 4 (total)" in predict_file(model, b"name,size\na,1\nb,2\nTotal,3\n").summary
+
+
+def test_outliers_are_those_of_statsmodels_test():
+    for seed, slip in enumerate(np.linspace(1, 4, 20)):
+        frame = noisy_table(15, seed, noise=0.3)
+        frame.loc[4, "y"] += slip
+        result = core.fit(frame, target="y", degree=3)
+        found = diagnose(result.problem, result.run.theta, result.model)
+        p_values = smf.ols("y ~ x + I(x**2) + I(x**3)", frame).fit().outlier_test()["bonf(p)"]
+        assert sorted(found.positions[found.outlying]) == list(frame.index[p_values < 0.01])
+
+
+def test_the_interval_for_x_is_the_textbooks_for_a_line():
+    x = np.arange(10.0)
+    frame = pd.DataFrame({"x": x, "y": 2 * x + np.cos(7 * x) / 5})
+    line = smf.ols("y ~ x", frame).fit()
+    expected = 2.306004135 * np.sqrt(line.scale * (1 + 1 / 10 + (3 - 4.5) ** 2 / 82.5)) / line.params["x"]
+    assert reach_of_x(core.fit(frame, target="y", degree=1).model, np.array([3.0])) == approx([expected])
