@@ -16,7 +16,7 @@ PATIENCE = 180_000  # ms; the thirty browsers share the server's cores
 def one_round(browser, url, number):
     """Every file has the same name, and a target name of its own."""
     apps = [App(browser, url, width=1100, height=800) for _ in range(VISITORS)]
-    targets = [f"y of visitor {number}-{visitor}" for visitor in range(VISITORS)]
+    targets = [f"y_{number}_{visitor}" for visitor in range(VISITORS)]
     for visitor, (app, target) in enumerate(zip(apps, targets, strict=True)):
         frame = table(ROWS, seed=visitor)
         content = frame.assign(y=frame.y + 1000 * visitor).rename(columns={"y": target}).to_csv(index=False).encode()

@@ -12,7 +12,7 @@ from core.summary import Summary, triangular_factor
 from core.terms import Scaling, Terms
 
 _CONSTANT_BELOW = 1e-13  # a term's spread, against the size of the parts that add up to it
-_REDUNDANT_BELOW = 1e-9  # the part of a feature that earlier ones do not explain
+_REDUNDANT_BELOW = 1e-9  # the part of a term that earlier ones do not explain
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Design:
     scaling: Scaling
     to_weights: Floats  # (terms, θ): weights on the powers of the scaled features
     to_summary: Floats  # (summary's terms, θ): the same curve on the summary's own terms
-    redundant: tuple[int, ...]  # main effects that were dropped, as places in the summary's terms
+    redundant: tuple[int, ...]  # terms that were dropped, as places in the summary's terms
 
     @property
     def size(self) -> int:
@@ -77,12 +77,10 @@ def make_design(
             columns[0, 1:] = 0.0
     factor[:height, :-1] = columns
 
-    kept, redundant = np.ones(size, dtype=bool), _redundant(factor, terms, intercept, summary.rows, power_caps)
+    kept = np.ones(size, dtype=bool)
+    redundant: tuple[int, ...] = ()
     if power_caps is not None:
-        kept = np.all(terms.table <= np.asarray(power_caps), axis=1)
-    for term in redundant:
-        _, feature, level = terms.recipes[term - 1]
-        kept &= terms.table[:, feature] != level if level else terms.table[:, feature] == 0
+        kept, redundant = _independent(factor, terms, intercept, summary.rows, np.asarray(power_caps))
     free = np.flatnonzero(kept)[0 if intercept else 1 :]
     to_summary = basis @ to_weights
     if len(free) < size:
@@ -91,23 +89,33 @@ def make_design(
     return Design(factor, summary.rows, intercept, terms, scaling, to_weights, to_summary, redundant)
 
 
-def _redundant(
-    factor: Floats, terms: Terms, intercept: bool, rows: int, power_caps: Sequence[int] | None
-) -> tuple[int, ...]:
-    """Main effects that are combinations of earlier ones. Powers are never judged so: real pivots reach 1e-20."""
-    effects = terms.main_effects.tolist()
+def _independent(
+    factor: Floats, terms: Terms, intercept: bool, rows: int, power_caps: np.ndarray
+) -> tuple[np.ndarray, tuple[int, ...]]:
+    """Which terms to keep, and which were dropped, with their multiples, as combinations of earlier ones.
+
+    That can befall a feature, or a product with a level or a yes/no column that few rows have.
+    A power is never judged so: real pivots reach 1e-20.
+    """
+    table, categorical = terms.table, np.array(terms.categorical)
+    kept = np.asarray((table <= power_caps).all(axis=1))
+    dropped = []
     # With too few rows every feature looks redundant, and dropping some would invent a model.
-    if power_caps is None or len(effects) < 2 or len(effects) + intercept > rows:
-        return ()
-    remaining, dropped = [0] * intercept + effects, []
-    while len(remaining) > 1 + intercept:
-        columns = factor[:, remaining]
+    if len(terms.main_effects) < 2 or len(terms.main_effects) + intercept > rows:
+        return kept, ()
+    droppable = (np.count_nonzero(table, axis=1) > 1) & table[:, categorical | (power_caps == 1)].any(axis=1)
+    droppable[terms.main_effects] = True
+    while kept[terms.main_effects].sum() > 1:
+        places = np.flatnonzero(kept)[0 if intercept else 1 :][:rows]
+        columns = factor[:, places]
         sizes = np.linalg.norm(columns, axis=0)
-        weak = np.flatnonzero(np.abs(triangular_factor(columns).diagonal()) <= _REDUNDANT_BELOW * sizes)
-        if not len(weak):
+        weak = places[np.abs(triangular_factor(columns).diagonal()) <= _REDUNDANT_BELOW * sizes]
+        if not len(weak) or not droppable[weak[0]]:
             break
-        dropped.append(remaining.pop(weak[0]))
-    return tuple(dropped)
+        dropped.append(int(weak[0]))
+        term = table[weak[0]]
+        kept &= ~np.where(categorical & (term > 0), table == term, table >= term).all(axis=1)
+    return kept, tuple(dropped)
 
 
 def y_spread(design: Design) -> float:

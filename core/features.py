@@ -1,5 +1,6 @@
 """A column as the model sees it: numbers, days since an origin, or level numbers."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from core.tables import column_kind
 from core.tables.names import folded
 
 SECONDS_IN = {"days": 86_400, "hours": 3_600, "seconds": 1}
+_WHOLE_NUMBER = re.compile(r"^(-?\d+)\.0$")
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Feature:
         if kind == "number":
             return cls(name, kind)
         if kind == "date":
-            first, last = _naive(column).agg(["min", "max"])
+            first, last = column.agg(["min", "max"])
             span = (last - first).total_seconds()
             unit = next((unit for unit, seconds in SECONDS_IN.items() if span >= 2 * seconds), "seconds")
             origin = first.floor("s" if unit == "seconds" else "D")
@@ -56,9 +58,8 @@ class Feature:
             codes, values = pd.factorize(column)
             return np.array([*(number_of.get(_level_key(value), np.nan) for value in values), np.nan])[codes]
         if self.kind == "date":
-            if column_kind(column) != "date":
-                column = pd.to_datetime(column.astype("str"), errors="coerce", format="ISO8601", utc=True)
-            elapsed = _naive(column).to_numpy("datetime64[us]") - np.datetime64(self.origin, "us")
+            moments = column if column_kind(column) == "date" else _moments(column.astype("str"))
+            elapsed = (moments - pd.Timestamp(self.origin)).to_numpy()
             return elapsed / np.timedelta64(SECONDS_IN[self.unit], "s")
         return as_numbers(column)
 
@@ -72,15 +73,46 @@ class Feature:
         return values
 
 
+def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    """Names as text, and pandas' many ways to hold a number or a moment as the two that a fit knows."""
+    frame = frame.rename(columns=str)
+    if frame.columns.has_duplicates:
+        raise InputError("Two columns have the same name. Rename one of them.")
+    for name, dtype in frame.dtypes.items():
+        if dtype.kind in "OMm" and not isinstance(dtype, pd.StringDtype | pd.CategoricalDtype):
+            frame[name] = _plain_column(frame[name])
+    return frame
+
+
+def _plain_column(column: pd.Series) -> pd.Series:
+    held = pd.api.types.infer_dtype(column)
+    if held in ("floating", "integer", "mixed-integer-float", "decimal"):
+        return column.astype("Float64")
+    if held == "period":
+        return column.infer_objects().dt.to_timestamp()
+    if held in ("timedelta", "timedelta64"):
+        return pd.to_timedelta(column).dt.total_seconds()
+    if held in ("date", "datetime", "datetime64") and not (
+        isinstance(column.dtype, np.dtype) and column.dtype.kind == "M"
+    ):
+        return _moments(column.astype(object) if isinstance(column.dtype, pd.ArrowDtype) else column)
+    return column
+
+
+def _moments(column: pd.Series) -> pd.Series:
+    """In UTC, with no zone."""
+    try:
+        return pd.to_datetime(column, format="ISO8601", utc=True).dt.tz_convert(None)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{column.name!r} needs dates, or text with the year first, such as 2024-04-15.") from error
+
+
 def as_numbers(column: pd.Series) -> Floats:
     if column_kind(column) != "number":
         column = pd.to_numeric(column.astype(object), errors="coerce")
     return column.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
-def _naive(dates: pd.Series) -> pd.Series:
-    return dates if dates.dt.tz is None else dates.dt.tz_convert(None)
-
-
 def _level_key(value: object) -> str:
-    return folded(str(value))
+    """Case and spaces do not matter, and 4.0 is the level 4."""
+    return _WHOLE_NUMBER.sub(r"\1", folded(str(value)))

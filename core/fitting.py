@@ -86,7 +86,10 @@ class Fit:
         prepared, design, terms = self.prepared, self.problem.design, self.problem.summary.terms
         notes = [f"{name!r} was dropped: it is constant." for name in prepared.constant_features]
         names = terms.names(prepared.features)
-        notes += [f"{names[term]!r} was dropped: other features already determine it." for term in design.redundant]
+        notes += [
+            f"{names[term]!r} was dropped: on these rows, the other terms already determine it."
+            for term in design.redundant
+        ]
         if not design.redundant and len(design.terms) < terms.count(self.problem.degree):
             notes.append("Powers that a feature has too few distinct values for were left out.")
         highest = self.search.degrees[-1]
@@ -103,6 +106,8 @@ class Fit:
         scores = self.model and self.model.scores[name]
         if not scores:
             return None
+        if not scores.mse:
+            return replace(scores, mae=0.0)
         if name == "validation":
             return replace(scores, mae=held_out_mae(self.problem, self.settings))
         rows = self.prepared.training if name == "train" else self.prepared.test

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.rows import Columns, Rows, count_distinct, default_features
+from core.rows import Columns, Rows, count_distinct
 from core.settings import DEFAULTS, PREPARATION, Settings
 from core.summary import Summary, merge, summarise
 from core.terms import Family, Scaling
@@ -45,7 +45,7 @@ class Prepared:
         self.columns = columns = Columns.of(frame, settings.target, settings.features)
         self.settings = settings.but(target=columns.target, features=columns.features)
         self.rows_used = columns.count_usable()
-        times = columns.frame[columns.time_feature].values[~columns.left_out] if columns.time_feature else None
+        times = columns.frame[columns.time_feature].to_numpy()[~columns.left_out] if columns.time_feature else None
         order, training, self.plan = deal(self.rows_used, times, settings)
         self.features, rows, self.constant_features = columns.encode(columns.positions(order), training)
         self.training, self.test = rows[:training], rows[training:]
@@ -133,7 +133,5 @@ def resolve(
     if isinstance(data, Prepared) and data.settings.pick(PREPARATION) == settings.pick(PREPARATION):
         return data, settings
     frame = data.columns.frame if isinstance(data, Prepared) else data
-    if not settings.features and settings.target:
-        settings = settings.but(features=default_features(frame.rename(columns=str), settings.target))
     prepared = Prepared(frame, settings)
     return prepared, prepared.settings

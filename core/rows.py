@@ -9,13 +9,18 @@ import pandas as pd
 
 from core.arrays import EPSILON, Floats, Indices
 from core.errors import InputError
-from core.features import Feature, as_numbers
+from core.features import Feature, as_numbers, plain_frame
 from core.limits import MAX_DEGREE
 from core.tables import column_kind, find_column
-from core.tables.suggest import measured_columns
+from core.tables.suggest import all_features
 
 _LARGEST_VALUE = 1e100  # squares of squares must stay finite
-_YEAR_NAME = re.compile(r"(?:^|[\W_])(?:years?|yr|date|time|jahr|ann[ée]e|a[ñn]o|anno|jaar|rok|år)(?:$|[\W_])|年", re.I)
+_TIME_NAME = re.compile(
+    r"(?:^|[\W_])(?:years?|yr|fy|date|time|timestamp|epoch|jahr|ann[ée]e|a[ñn]o|anno|jaar|rok|år)(?:$|[\W_])|年", re.I
+)
+# Among several features, such a year is a property of the row and not its place in time.
+_PROPERTY_NAME = re.compile(r"buil[dt]|birth|born|founded|made|model|construct|remod|renov", re.I)
+_UNIX_TIMES = [(3e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +47,8 @@ class Columns:
 
     @classmethod
     def of(cls, frame: pd.DataFrame, target: str, features: tuple[str, ...]) -> "Columns":
-        frame = frame.rename(columns=str)
-        if frame.columns.has_duplicates:
-            raise InputError("Two columns have the same name. Rename one of them.")
+        """With no features named, every other usable column is one."""
+        frame = plain_frame(frame)
         if not target:
             raise InputError("Choose a target: the column to predict.")
         target = usable_column(frame, target)
@@ -54,7 +58,7 @@ class Columns:
                 f"The target {target!r} holds {held}. Descent Lab is a regression tool: it predicts a number. "
                 "Choose a numeric target."
             )
-        names = tuple(dict.fromkeys(usable_column(frame, name) for name in features))
+        names = tuple(dict.fromkeys(usable_column(frame, name) for name in features or all_features(frame, target)))
         if not names:
             raise InputError("Choose at least one feature: a column to predict from.")
         if target in names:
@@ -76,9 +80,11 @@ class Columns:
     def count_usable(self) -> int:
         count = len(self.frame) - int(np.count_nonzero(self.left_out))
         if count < 2:
+            emptiest = max((self.target, *self.features), key=lambda name: self.gaps(name).sum())
+            gaps = f" {emptiest!r} has the most gaps." if self.left_out.any() else ""
             raise InputError(
                 f"{'Only one row has' if count else 'No row has'} a value in every column in use, and a fit needs "
-                "at least two. Add rows, or choose columns with fewer gaps."
+                f"at least two.{gaps} Add rows, or choose other columns."
             )
         return count
 
@@ -88,11 +94,11 @@ class Columns:
 
     @cached_property
     def time_feature(self) -> str | None:
-        """The feature that puts the rows in time order: dates, or a column of years."""
+        """The feature that puts the rows in time order: dates, years or Unix times."""
         kinds = {name: column_kind(self.frame[name]) for name in self.features}
         numeric = [name for name in self.features if kinds[name] == "number"]
         dates = (name for name in self.features if kinds[name] == "date")
-        years = (name for name in numeric if _holds_years(name, as_numbers(self.frame[name]), len(numeric) == 1))
+        years = (name for name in numeric if _holds_time(name, as_numbers(self.frame[name]), len(numeric) == 1))
         return next(dates, None) or next(years, None)
 
     def encode(self, positions: Indices, training: int) -> tuple[tuple[Feature, ...], Rows, tuple[str, ...]]:
@@ -135,12 +141,6 @@ def usable_column(frame: pd.DataFrame, wanted: str) -> str:
     return name
 
 
-def default_features(frame: pd.DataFrame, target: str) -> tuple[str, ...]:
-    """Every other column of numbers or dates, bar row numbers, ids and mostly empty ones."""
-    target = usable_column(frame, target)
-    return tuple(name for name in measured_columns(frame) if name != target)
-
-
 def count_distinct(values: Floats) -> int:
     """Exact while it matters to a degree; beyond that, only "enough"."""
     enough = MAX_DEGREE + 2
@@ -154,11 +154,15 @@ def _checked_range(name: str, values: Floats) -> tuple[float, float]:
     return low, high
 
 
-def _holds_years(name: str, values: Floats, alone: bool) -> bool:
-    if any((part < 1500).any() or (part > 2200).any() for part in (values[:100], values)):
+def _holds_time(name: str, values: Floats, alone: bool) -> bool:
+    def within(low: float, high: float) -> bool:
+        return not any((part < low).any() or (part > high).any() for part in (values[:100], values))
+
+    if _TIME_NAME.search(name):
+        return (alone or not _PROPERTY_NAME.search(name)) and any(
+            within(*ends) for ends in [(1500, 2200), *_UNIX_TIMES]
+        )
+    if not (alone and within(1800, 2200)):
         return False
-    if _YEAR_NAME.search(name):
-        # Among several features, "year built" is a property of the row and not its place in time.
-        return alone or bool(_YEAR_NAME.fullmatch(name))
     distinct = np.unique(values[np.isfinite(values)])
-    return alone and distinct[0] >= 1800 and bool(np.all(distinct % 1 == 0) and np.all(np.diff(distinct) == 1))
+    return bool(np.all(distinct % 1 == 0) and np.all(np.diff(distinct) == 1))

@@ -4,6 +4,7 @@ import difflib
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from numbers import Integral
 from typing import Any, Literal
 
 from core.errors import InputError
@@ -41,7 +42,7 @@ class Spec:
             return word
         if self.kind is bool and str(value).lower() in ("true", "false"):
             return str(value).lower() == "true"
-        if self.kind is str and not self.words and isinstance(value, str | int):
+        if self.kind is str and not self.words and isinstance(value, str | Integral):
             return str(value)
         if self.kind in (int, float) and not isinstance(value, bool):
             try:

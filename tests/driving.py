@@ -147,16 +147,19 @@ class App:
     def trace(self, chart, trace, axis="y"):
         return self.chart(chart).evaluate(f"chart => Array.from(chart._fullData[{trace}].{axis})")
 
-    def click_chart(self, number, x, y):
-        """At data coordinates."""
+    def on_screen(self, number, x, y):
+        """Where a chart draws these data coordinates."""
         self.chart(number).scroll_into_view_if_needed()
-        left, top = self.chart(number).evaluate(
+        return self.chart(number).evaluate(
             """(chart, [x, y]) => {
                 const box = chart.getBoundingClientRect(), {xaxis, yaxis} = chart._fullLayout;
                 return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)];
             }""",
             [x, y],
         )
+
+    def click_chart(self, number, x, y):
+        left, top = self.on_screen(number, x, y)
         self.page.mouse.move(left - 1, top)
         self.page.wait_for_timeout(200)
         self.page.mouse.click(left, top)

@@ -5,6 +5,7 @@ from typing import Any
 
 from core.arrays import rounded
 from core.descent.run import Run, run_descent
+from core.errors import InputError
 from core.problem import Problem
 from core.settings import AUTO, DEFAULTS, DESCENT, STOP_RULES, Settings
 from core.watch import Watch
@@ -24,7 +25,10 @@ def repair(problem: Problem, settings: Settings, run: Run) -> Remedy:
     trial = settings.but(**free, optimizer=run.method, textbook=False, precondition=run.preconditioned)
 
     def arrives(**changes: Any) -> Run | None:
-        tried = run_descent(problem, trial.but(**changes), Watch(_SECONDS_PER_TRIAL))
+        try:
+            tried = run_descent(problem, trial.but(**changes), Watch(_SECONDS_PER_TRIAL))
+        except InputError:  # raw powers can need a rate too small to be a setting
+            return None
         return tried if tried.history.ending == "arrived" else None
 
     def with_steps(tried: Run) -> dict[str, Any]:
@@ -34,10 +38,9 @@ def repair(problem: Problem, settings: Settings, run: Run) -> Remedy:
     batch = run.steps_per_epoch == 1
     if run.status == "unfinished" and (tried := arrives()):
         return Remedy(f"Let it run on: {tried.history.steps:,} steps", with_steps(tried))
-    if batch and settings.update == "plain":
-        rate = rounded(run.stable_rate * (0.1 if run.preconditioned else 0.45), 2)
-        if tried := arrives(learning_rate=rate, schedule=AUTO):
-            return Remedy(f"Use learning rate {rate:g}", with_steps(tried) | {"learning_rate": rate, "schedule": AUTO})
+    rate = rounded(run.stable_rate * (0.1 if run.preconditioned else 0.45), 2)
+    if batch and settings.update == "plain" and (tried := arrives(learning_rate=rate, schedule=AUTO)):
+        return Remedy(f"Use learning rate {rate:g}", with_steps(tried) | {"learning_rate": rate, "schedule": AUTO})
     if not settings.textbook:
         automatic = {"learning_rate": AUTO, "schedule": AUTO}
         if settings.learning_rate != AUTO and (tried := arrives(**automatic)):

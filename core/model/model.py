@@ -12,7 +12,7 @@ import pandas as pd
 
 from core.arrays import Floats
 from core.errors import InputError
-from core.features import Feature
+from core.features import Feature, plain_frame
 from core.rows import usable_column
 from core.settings import Settings
 from core.terms import Scaling, Terms
@@ -27,7 +27,8 @@ class Scores:
 
     @classmethod
     def of(cls, squared_error: float, rows: int, total_squares: float) -> "Scores":
-        return cls(float(squared_error / rows), float(1 - squared_error / total_squares) if total_squares else None)
+        r2 = float(1 - squared_error / total_squares) if total_squares else None
+        return cls(float(squared_error / rows), 0.0 if r2 and abs(r2) < 1e-14 else r2)
 
     @property
     def rmse(self) -> float:
@@ -126,7 +127,9 @@ class Model:
         if not isinstance(data, pd.DataFrame | Mapping):
             names = ", ".join(repr(feature.name) for feature in self.features)
             raise InputError(f"Give a DataFrame or a dict with the columns {names}.")
-        frame = (data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)).rename(columns=str)
+        if isinstance(data, Mapping):
+            data = pd.DataFrame(data, index=None if any(map(np.ndim, data.values())) else [0])
+        frame = plain_frame(data)
         return np.array([feature.encode(frame[usable_column(frame, feature.name)]) for feature in self.features])
 
     def evaluate(self, x: Floats) -> Floats:

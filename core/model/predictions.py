@@ -14,7 +14,7 @@ from core.limits import LOCAL, Limits
 from core.model.intervals import LEVEL, bands
 from core.model.model import Model, Scores
 from core.rows import usable_column
-from core.tables import SkippedLine, Table, read_cells, read_table
+from core.tables import SkippedLine, Table, find_column, read_cells, read_table
 from core.wording import counted, figure
 
 
@@ -67,12 +67,7 @@ def predict_rows(
     model: Model, frame: pd.DataFrame, level: float = LEVEL, shown: pd.DataFrame | None = None
 ) -> Predictions:
     frame = _with_model_names(model, frame)
-    try:
-        x = model.encode(frame)
-    except InputError as error:
-        raise InputError(
-            f"The model needs the columns {', '.join(repr(each.name) for each in model.features)}. {error}"
-        ) from error
+    x = model.encode(frame)
     predicted, widths = model.evaluate(x), bands(model, x, level)
     added: dict[str, Any] = {"prediction": predicted}
     for name, width in (("prediction", widths.prediction), ("confidence", widths.confidence)):
@@ -91,6 +86,11 @@ def _with_model_names(model: Model, frame: pd.DataFrame) -> pd.DataFrame:
         for name in frame.columns:
             usable_column(frame, name)
         return frame.set_axis(names, axis="columns")
+    try:
+        for name in names:
+            find_column(list(frame.columns), name)
+    except InputError as error:
+        raise InputError(f"The model needs the columns {', '.join(map(repr, names))}. {error}") from error
     return frame
 
 

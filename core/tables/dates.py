@@ -39,6 +39,8 @@ def parse_dates(text: Strings, order: str | None) -> Parsed:
             left = left[~found]
 
     day_first, month_first = readings[DAY_FIRST][codes], readings[MONTH_FIRST][codes]
+    if mostly_clocks:
+        return Parsed(_past_midnight(day_first))
     only_day = np.count_nonzero(~np.isnat(day_first) & np.isnat(month_first))
     only_month = np.count_nonzero(np.isnat(day_first) & ~np.isnat(month_first))
     # A stray cell in the other order is a typing error. More than that, and the column has no one order.
@@ -49,6 +51,16 @@ def parse_dates(text: Strings, order: str | None) -> Parsed:
     if order or proven or not len(differing):
         return Parsed(month_first if (order or proven) == MONTH_FIRST else day_first, proven)
     return Parsed(np.where(np.isnat(day_first), month_first, day_first), doubtful=int(differing[0]))
+
+
+def _past_midnight(times: np.ndarray) -> np.ndarray:
+    """A log that runs steadily through midnight, once, goes on into the next day."""
+    known, hour = ~np.isnat(times), np.timedelta64(1, "h")
+    steps = np.diff(times[known])
+    backwards = steps < 0 * hour
+    if backwards.sum() == 1 and len(steps) >= 3 and (steps % (24 * hour) <= 3 * hour).all():
+        times[known] += np.append(0, backwards.cumsum()) * 24 * hour
+    return times
 
 
 def dates_from_numbers(numbers: np.ndarray) -> np.ndarray:

@@ -21,6 +21,8 @@ def folded(text: str) -> str:
 
 def unique_names(header: Sequence[str]) -> list[str]:
     """An empty name becomes `column 3`, and a repeated one `price (2)`."""
+    if all(len(cell) > 1 and cell[0] == cell[-1] == "'" for cell in map(tidied, header)):
+        header = [tidied(cell)[1:-1] for cell in header]
     wanted = [tidied(cell) or f"column {place}" for place, cell in enumerate(header, 1)]
     taken, names = set(wanted), list[str]()
     for name in wanted:

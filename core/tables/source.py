@@ -29,7 +29,8 @@ def load_bytes(source: str | Path | bytes, limits: Limits) -> Bytes:
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"Cannot open {source}: {cause}. Check the path of the file.") from None
     else:
-        data = bytes(source)
+        data = source.read(limits.file_bytes + 1) if hasattr(source, "read") else source
+        data = data.encode() if isinstance(data, str) else bytes(data)
     if len(data) > limits.file_bytes:
         raise InputError(
             f"The file is larger than the limit of {limits.file_bytes / MEGABYTE:g} MB. "

@@ -17,6 +17,9 @@ LABEL_NAME = re.compile(
     r"|^(?:index|idx|row|rownames?|row[\s_]?(?:number|num|no)|obs|no\.?|nr\.?|#|s\.? ?no\.?|serial no\.?|序号)$",
     re.IGNORECASE,
 )
+QUANTITY_NAME = re.compile(
+    r"^[xt]$|(?<![a-z])(?:age|day|week|month|hour|minute|time|dose|size)s?(?![a-z])", re.IGNORECASE
+)
 TARGET_NAME = re.compile(r"^(?:y|target|response|output|outcome|label)$", re.IGNORECASE)
 OUTCOME_NAME = re.compile(
     r"(?<![a-z])(?:price|sales|revenue|gross|profit|charges|salary|quality|score|yield|count|demand|mpg|close)(?![a-z])"
@@ -27,7 +30,7 @@ OUTCOME_NAME = re.compile(
 
 def suggest_columns(frame: pd.DataFrame) -> tuple[str, str]:
     """(target, feature): a measured quantity, and the number or date that best explains it without repeating it."""
-    numbers = measured_columns(frame)
+    numbers = _usable_columns(frame)
     names = list(numbers)
     is_time = {name: column_kind(frame[name]) == "date" or _is_years(name, numbers[name]) for name in names}
     targets = [name for name in reversed(names) if column_kind(frame[name]) == "number"]
@@ -61,6 +64,23 @@ def _vary_together(first: np.ndarray, second: np.ndarray) -> bool:
     return _levels(first[both]) > 1 and _levels(second[both]) > 1
 
 
+def all_features(frame: pd.DataFrame, target: str) -> tuple[str, ...]:
+    """Every other column that a fit can use, bar ids, unnamed row numbers and mostly empty ones."""
+
+    def is_label(name: str) -> bool:
+        unnamed = re.fullmatch(r"column \d+", name) and column_kind(frame[name]) == "number"
+        return bool(
+            LABEL_NAME.search(name) or (unnamed and (np.diff(_floats(frame[name].head(SAMPLE_ROWS))) == 1).all())
+        )
+
+    others = [name for name in frame if name != target]
+    usable = [name for name in others if column_kind(frame[name]) != "text"]
+    filled = [name for name in usable if frame[name].count() >= frame[target].count() / 2] or usable
+    # A column that could not be settled is kept, so that the fit says so and does not pass over it.
+    unsettled = [name for name in others if name in frame.attrs.get("ambiguous", {})]
+    return tuple([name for name in filled if not is_label(name)] + unsettled or filled)
+
+
 def _appeal(name: str, target: str, strength: float, is_time: bool, values: np.ndarray) -> tuple[float, ...]:
     levels = _levels(values)
     words, target_words = (set(re.findall(r"[^\W\d_]{4,}", str(title).lower())) for title in (name, target))
@@ -69,7 +89,7 @@ def _appeal(name: str, target: str, strength: float, is_time: bool, values: np.n
     return str(name).lower() == "x", not is_copy, levels > 2, strength + 0.2 * is_time - 0.2 * (levels < 10)
 
 
-def measured_columns(frame: pd.DataFrame) -> dict[str, np.ndarray]:
+def _usable_columns(frame: pd.DataFrame) -> dict[str, np.ndarray]:
     """A sample of each numeric or date column that varies and is a measurement, as floats. There are two or more."""
     if len(frame) < 2:
         raise InputError(
@@ -89,7 +109,11 @@ def measured_columns(frame: pd.DataFrame) -> dict[str, np.ndarray]:
     for is_unsuitable in (
         lambda name: bool(LABEL_NAME.search(str(name))),
         lambda name: np.isnan(varying[name]).mean() > 0.5,
-        lambda name: _counts_rows(varying[name], positions) and str(name).lower() not in ("x", "t"),
+        lambda name: (
+            column_kind(frame[name]) == "number"
+            and not QUANTITY_NAME.search(str(name))
+            and _counts_rows(varying[name], positions)
+        ),
     ):
         for name in [name for name in varying if is_unsuitable(name)]:
             if len(varying) > 2:

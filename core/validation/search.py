@@ -9,6 +9,9 @@ import pandas as pd
 from core.arrays import EPSILON, Floats, Indices
 from core.model import Scores
 
+_FEW_ROWS = 40
+_MERE_LUCK, _PLAIN_EFFECT = 0.01, 0.001  # p-values
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -40,6 +43,9 @@ class Search:
     train_variance: float
     held_out_variance: float
     y_mean: float
+    rows: int
+    term_counts: tuple[int, ...]  # for each degree
+    intercept: bool
 
     @cached_property
     def validation_mse(self) -> Floats:
@@ -82,19 +88,53 @@ class Search:
     @cached_property
     def chosen(self) -> Candidate:
         """The simplest candidate within the margin of the best: the lowest degree, then the strongest λ."""
-        above_mean = np.array(self.degrees) > 0
-        if not np.isfinite(self.validation_mse[above_mean]).any():
+        curves = np.flatnonzero(self.degrees)
+        if len(curves) and not np.isfinite(self.validation_mse[curves]).any():
             # Too few rows to validate any curve. A line through two points is still what was asked for.
-            determined = np.argwhere(np.isfinite(self.train_mse) & above_mean[:, None])
-            if len(determined):
-                return self._at(*determined[0])
-        close = np.argwhere(self._close_to_best(self.fold_errors, margin=self.scheme != "forward"))
-        return self._at(*min(close.tolist(), key=lambda place: (place[0], -place[1]), default=(0, 0)))
+            determined = np.argwhere(np.isfinite(self.train_mse[curves]))
+            row, column = determined[0] if len(determined) else (0, 0)
+            return self._at(curves[row], column)
+        close = self._close_to_best(self.fold_errors, margin=self.scheme != "forward")
+        if self._mean_is_close and self.beats_mean:
+            close &= self.validation_mse < (self.best.validation_mse + self.baseline_mse) / 2
+        return self._at(*min(np.argwhere(close).tolist(), key=lambda place: (place[0], -place[1]), default=(0, 0)))
+
+    @cached_property
+    def beats_mean(self) -> bool:
+        """Whether the best candidate is clearly better than predicting the mean.
+
+        Folds misjudge this at two ends, where the F-test gives a second opinion: a few rows can pass by luck,
+        and heavy tails can widen the margin until it hides a plain effect.
+        """
+        if self.best.degree == 0 or not self.best.validation_mse < self.baseline_mse:
+            return False
+        if self.scheme == "forward" or not self.intercept:
+            return not self._mean_is_close
+        if self._mean_is_close:
+            return self._chance_of_best() < _PLAIN_EFFECT
+        return self.rows >= _FEW_ROWS or not self._chance_of_best() > _MERE_LUCK
 
     @property
-    def beats_mean(self) -> bool:
-        """Whether the best candidate is clearly better than predicting the mean."""
-        return not self._close_to_best(self.baseline_errors, margin=self.scheme != "forward")
+    def one_fold_dominates(self) -> bool:
+        """Whether most of the best curve's held-out error comes from one of many folds."""
+        curves = self.fold_errors[np.flatnonzero(self.degrees)].reshape(-1, len(self.fold_sizes))
+        totals = np.nan_to_num(curves.sum(axis=1), nan=np.inf)
+        return len(self.fold_sizes) >= 6 and len(curves) > 0 and curves[totals.argmin()].max() > 0.7 * totals.min()
+
+    @cached_property
+    def _mean_is_close(self) -> bool:
+        return bool(self._close_to_best(self.baseline_errors, margin=True))
+
+    def _chance_of_best(self) -> float:
+        """The F-test's p: how often noise alone would fit the training rows this well. NaN with too few rows."""
+        from scipy.special import betainc
+
+        terms = self.term_counts[self._best_place[0]]
+        if self.rows <= terms or not self.train_variance:
+            return np.nan
+        return float(
+            betainc((self.rows - terms) / 2, (terms - 1) / 2, min(self.best.train_mse / self.train_variance, 1))
+        )
 
     def joined(self, other: "Search") -> "Search":
         """With the other λ of a search on the same rows and degrees."""

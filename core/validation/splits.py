@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Indices
 from core.errors import InputError
-from core.settings import AUTO, Settings
+from core.settings import AUTO, DEFAULTS, Settings
 
 LEAVE_ONE_OUT_BELOW = 50
 MOST_ROWS_TO_REFIT = 200  # above this, leave-one-out uses the leverage formula
@@ -53,7 +53,8 @@ def deal(rows: int, times: np.ndarray | None, settings: Settings) -> tuple[Indic
     scheme = settings.cv
     if scheme == AUTO:
         in_time = times is not None and times.min() < times.max()
-        scheme = "forward" if in_time else "leave-one-out" if training < LEAVE_ONE_OUT_BELOW else "k-fold"
+        is_small = training < LEAVE_ONE_OUT_BELOW and settings.folds == DEFAULTS.folds
+        scheme = "forward" if in_time else "leave-one-out" if is_small else "k-fold"
     if scheme == "forward":
         order = np.arange(rows) if times is None else np.argsort(times, kind="stable")
         return order, training, _forward(training, None if times is None else times[order[:training]], settings.folds)

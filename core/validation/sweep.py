@@ -126,6 +126,9 @@ def _search(
         train_variance=total_squares(whole, settings.intercept) / whole.rows,
         held_out_variance=total_squares(summaries.held_out, settings.intercept) / summaries.held_out.rows,
         y_mean=whole.y_mean,
+        rows=whole.rows,
+        term_counts=tuple(map(prepared.family.count, degrees)),
+        intercept=settings.intercept,
     )
 
 

@@ -1,5 +1,6 @@
 """One sentence on whether to trust a fit, and the setting that would do better."""
 
+import math
 from dataclasses import dataclass
 
 from core.descent.landscape import theta_names
@@ -57,10 +58,13 @@ def judge_descent(problem: Problem, settings: Settings, run: Run) -> Verdict | N
         limit = "Steps on few rows need a smaller rate."
         if run.steps_per_epoch == 1 or rate > run.stable_rate:
             limit = f"Plain batch steps here are stable only below {run.stable_rate:.6g}."
-        sentence = (
-            f"the learning rate {rate:g} is too large, and the cost went from {figure(history.costs[0])} to "
-            f"{figure(history.costs[-1])} in {counted(history.steps, 'step')}. {limit}"
-        )
+        growth = "overflowed at the first step"
+        if history.steps:
+            growth = (
+                f"went from {figure(history.costs[0])} to {figure(history.costs[-1])} in "
+                f"{counted(history.steps, 'step')}"
+            )
+        sentence = f"the learning rate {rate:g} is too large, and the cost {growth}. {limit}"
     elif settings.textbook and settings.max_iterations == history.steps:
         thetas = [f"{name} = {figure(value, 7)}" for name, value in zip(theta_names(problem), run.theta, strict=True)]
         sentence = (
@@ -87,22 +91,14 @@ def _judge_model(problem: Problem, settings: Settings, search: Search) -> Verdic
     remedy = None if mine.key == better.key else Remedy(f"Use {better_name}", changes)
     error, better_error = figure(mine.validation_mse**0.5), figure(better.validation_mse**0.5)
     if not search.beats_mean:
-        sentence = (
-            f"always predicting the mean misses held-out rows by {baseline} (RMSE), and no curve tried does "
-            f"clearly better: the best scores {figure(search.best.validation_mse**0.5)}. Try other features."
-        )
-        return Verdict("no better than the mean", sentence, remedy if better.degree < mine.degree else None)
+        return _no_better(search, mine, settings)
     negligible = mine.degree > 0 and mine.validation_mse <= (1 + _NEGLIGIBLE) * better.validation_mse
     if negligible or (search.as_good_as_best(mine) and mine.validation_mse < search.baseline_mse):
         sentence = f"{name} misses held-out rows by {error} (RMSE), against {baseline} for the mean"
         if better.degree < mine.degree:
             return Verdict("good fit", f"{sentence}, though {better_name} does as well with {better_error}.", remedy)
-        if (explained := 1 - mine.validation_mse / search.baseline_mse) < _WEAK:
-            return Verdict(
-                "good fit",
-                f"{sentence}: the effect is real, but explains only {explained:.0%} of the variation, so try "
-                "more features.",
-            )
+        if (r2 := 1 - mine.validation_mse / (search.held_out_variance or math.inf)) < _WEAK:
+            return Verdict("good fit", f"{sentence}, but it is weak, with validation R² {r2:.2f}: try more features.")
         return Verdict("good fit", f"{sentence}, and no other candidate does clearly better.")
     training = figure(mine.train_mse**0.5)
     if mine.scored and mine.train_mse > better.train_mse:
@@ -111,6 +107,18 @@ def _judge_model(problem: Problem, settings: Settings, search: Search) -> Verdic
     held_out = f"held-out rows by {error}" if mine.scored else "is not determined once a fold is held out"
     sentence = f"{name} misses its own rows by {training} (RMSE) but {held_out}, where {better_name} scores"
     return Verdict("overfit", f"{sentence} {better_error}.", remedy)
+
+
+def _no_better(search: Search, mine: Candidate, settings: Settings) -> Verdict:
+    advice = "Try other features, or more rows."
+    if search.one_fold_dominates:
+        advice = "A few far-off rows cause most of the error: exclude them, or fit the logarithm of a skewed column."
+    sentence = (
+        f"always predicting the mean misses held-out rows by {figure(search.baseline.rmse)} (RMSE), and no curve "
+        f"tried is proven to do better. {advice}"
+    )
+    remedy = Remedy("Use the mean", {"degree": 0}) if mine.degree and settings.intercept else None
+    return Verdict("no better than the mean", sentence, remedy)
 
 
 def _name(candidate: Candidate, settings: Settings) -> str:

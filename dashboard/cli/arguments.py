@@ -71,7 +71,7 @@ def _add_settings(parser: argparse.ArgumentParser, names: Iterable[str]) -> None
             group.add_argument(f"--{flag}", dest=name, action="store_const", const=not default, help=text)
             continue
         placeholder = {int: ["N"], float: ["V"]}.get(spec.kind, [] if spec.words else ["COLUMN"])
-        shown = "every other measured column" if name == "features" else default
+        shown = "every other usable column" if name == "features" else default
         group.add_argument(
             f"--{flag}",
             dest=name,

@@ -20,6 +20,15 @@ from dashboard.cli import printing
 
 DIVERGED = 1
 
+# A flag that belongs to one method selects it, unless another is named.
+_BELONGS_TO: dict[str, tuple[str, Any]] = {
+    "l1_ratio": ("penalty", "elastic-net"),
+    "batch_size": ("optimizer", "mini-batch"),
+    "momentum": ("update", "momentum"),
+    "holdout_share": ("cv", "holdout"),
+    "repeats": ("cv", "holdout"),
+}
+
 
 def fit(arguments: Namespace) -> int:
     settings = _settings(arguments)
@@ -77,7 +86,9 @@ def _given(arguments: Namespace, names: list[str]) -> dict[str, Any]:
 
 
 def _settings(arguments: Namespace) -> Settings:
-    return Settings(**_given(arguments, list(SPECS)))
+    given = _given(arguments, list(SPECS))
+    implied = dict(_BELONGS_TO[name] for name in given if name in _BELONGS_TO)
+    return Settings(**implied | given)
 
 
 def _reading(arguments: Namespace) -> dict[str, Any]:

@@ -54,7 +54,7 @@ def fit_json(result: Fit, verdict: Verdict, table: Table) -> dict[str, Any]:
 def fit_text(result: Fit, model: Model, verdict: Verdict, table: Table) -> str:
     written, run = equation(model), result.run
     penalty = "" if model.settings.penalty == "none" else f", {model.settings.penalty} with λ = {model.lambda_:g}"
-    scores = [["", "RMSE", "MAE", "R²"]] + [
+    scores = [["", "RMSE", "MAE", "R²" if model.settings.intercept else "R² about 0"]] + [
         [name, figure(each.rmse), figure(each.mae), figure(each.r2)]
         for name, each in (("training", result.train), ("validation", result.validation), ("test", result.test))
         if each
@@ -63,10 +63,11 @@ def fit_text(result: Fit, model: Model, verdict: Verdict, table: Table) -> str:
         written.text,
         *(f"  {line}" for line in written.where),
         "",
-        f"Degree {model.degree}{penalty}, on {counted(result.rows_used, 'row')}{_left_out(result, table)}.",
+        f"Features: {', '.join(result.settings.features)}.",
+        f"Degree {model.degree}{penalty}, on {counted(result.rows_used, 'row')}{_left_out(result, table)}",
         f"Descent ({run.method}, α = {run.rate.initial:g}): {counted(result.iterations, 'step')}; {run.reason}.",
         *filter(None, [model.shortfall, *result.notes]),
-        f"Validated by {result.search.description}{', at the optimum' if model.shortfall else ''}.",
+        f"Validation: {result.search.description}{', at the optimum' if model.shortfall else ''}.",
         "",
         _aligned(scores),
         "",
@@ -126,7 +127,7 @@ def sweep_text(search: Search) -> str:
 def _left_out(result: Fit, table: Table) -> str:
     count = len(table.frame) - result.rows_used
     if not count:
-        return ""
+        return "."
     listed = left_out_rows(table, result.prepared.columns, ()).head(_LINES_NAMED)
     reasons = "".join(f"\n  line {line}: {reason}" for line, reason in listed.itertuples(index=False))
     return f"; {count:,} left out:{reasons}" + (

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import time
 
 import psutil
 import pytest
@@ -82,3 +83,27 @@ def test_hosted_behind_nginx_under_a_sub_path(visitor, tmp_path):
         finally:
             proxy.terminate()
             proxy.wait(30)
+
+
+def test_a_visitors_table_is_freed_after_they_leave(visitor, tmp_path):
+    freed = tmp_path / "freed"
+    (tmp_path / "watched.py").write_text(
+        "import pathlib, weakref, streamlit\n"
+        "from dashboard import state\n"
+        "from dashboard.parts import leaving\n"
+        "from dashboard.samples import sample_project\n"
+        "visit = streamlit.session_state.setdefault('visit', state.Visit())\n"
+        "visit.open(sample_project('prices'))\n"
+        "visit.fit(state.Watch())\n"
+        f"weakref.finalize(visit.loaded.prepared, pathlib.Path({str(freed)!r}).touch)\n"
+        "leaving.free_on_leaving(visit)\n"
+        "streamlit.write('loaded')\n"
+    )
+    command = [word.replace("dashboard/app.py", str(tmp_path / "watched.py")) for word in AS_HOSTS_DO]
+    with serving(command, ["--server.disconnectedSessionTTL=1"]) as (url, _):
+        app, deadline = visitor(url), time.monotonic() + 60
+        assert not freed.exists()
+        app.context.close()
+        while not freed.exists() and time.monotonic() < deadline:
+            time.sleep(0.2)
+        assert freed.exists()

@@ -185,3 +185,38 @@ def test_no_page_is_wider_than_a_phone(visitor, server):
     for page in ("", "data", "descent", "validate", "predict", "export", "learn"):
         app.open(f"{server}/{page}")
         assert app.main.evaluate("main => main.scrollWidth <= main.clientWidth"), page
+
+
+def test_type_a_table_and_exclude_points_with_a_box(visitor):
+    app = visitor()
+    app.go("Data")
+    app.click("Type or paste a table")
+    grid = app.main.get_by_test_id("stDataFrame").bounding_box()
+    for row, point in enumerate([(1, 3), (2, 6), (3, 9), (4, 40), (5, 41)]):
+        for across, value in zip((0.3, 0.8), point, strict=True):
+            app.page.mouse.dblclick(grid["x"] + grid["width"] * across, grid["y"] + grid["height"] * (row + 1.5) / 7)
+            app.page.locator("#portal input").fill(str(value))
+            app.page.keyboard.press("Enter")
+            app.settle()
+    app.click("Use these points")
+    app.click("Exclude points")
+    app.click("Select several with a box")
+    app.page.mouse.move(*app.on_screen(0, 3.5, 43))
+    app.page.mouse.down()
+    app.page.mouse.move(*app.on_screen(0, 5.1, 30), steps=5)
+    app.page.mouse.up()
+    expect(app.main).to_contain_text("y = 3·x")
+
+
+def test_a_model_file_predicts_and_exports_with_no_table(visitor):
+    app = visitor()
+    app.go("Predict")
+    app.click("Use a model file")
+    app.upload(ROOT / "tests/fixtures/model-v1.json")
+    app.page.keyboard.press("Escape")
+    app.type("dose", "2")
+    app.type("day", "2024-01-11")
+    app.choose("site", "b")
+    assert float(app.metric("Predicted y")) == approx(13, abs=0.05)
+    app.go("Export")
+    assert "DATE(2024,1,1)" in app.text

@@ -1,5 +1,6 @@
 import json
 import re
+from decimal import Decimal
 
 import mpmath
 import numpy as np
@@ -252,3 +253,74 @@ def test_any_settings_on_any_small_table_give_a_model_or_the_products_own_error(
         errors = result.model.predict(frame.iloc[result.prepared.training.positions]) - result.prepared.training.y
         assert result.train.rmse == approx(np.sqrt(np.mean(errors**2)), rel=1e-4, abs=1e-5 * np.abs(frame.y).max())
         assert len(result.score_table) >= 2
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda days: days.dt.date,
+        lambda days: days.dt.to_period("D"),
+        lambda days: days.dt.tz_localize("Asia/Tokyo"),
+        lambda days: days.dt.date.astype("date32[pyarrow]"),
+        lambda days: days - days[0],
+        lambda days: days.dt.day.astype(object),
+        lambda days: days.dt.day.astype("Int64"),
+        lambda days: days.dt.day.map(lambda day: Decimal(int(day))),
+    ],
+)
+def test_any_pandas_type_of_number_or_moment_is_a_slope_and_no_category(convert):
+    frame = pd.DataFrame({"x": convert(pd.Series(pd.date_range("2024-01-01", periods=20))), "y": np.arange(20.0)})
+    model = core.fit(frame, target="y").model
+    assert model.term_names == ["intercept", "x"]
+    assert model.predict(frame) == approx(frame.y)
+
+
+def test_a_level_that_looks_like_a_number_matches_that_number():
+    frame = noisy_table(30).assign(cylinders=pd.Categorical(["4", "6", "8"] * 10))
+    model = core.fit(frame, target="y", degree=1).model
+    assert model.predict({"x": 2, "cylinders": 6.0}) == approx(model.predict({"x": [2], "cylinders": ["6"]}))
+    assert np.isfinite(model.predict({"x": [2, 2], "cylinders": [4, None]})).tolist() == [True, False]
+
+
+def test_by_default_every_column_but_a_label_is_a_feature():
+    content = "id,date,dose,group,y\n" + "".join(
+        f"{n},2024-01-{n:02},{n},{'ab'[n % 2]},{n * n % 7}\n" for n in range(1, 9)
+    )
+    assert core.prepare(core.read_table(content.encode()).frame, target="y").settings.features == (
+        "date",
+        "dose",
+        "group",
+    )
+
+
+@pytest.mark.parametrize("rare", [1, 2])
+def test_a_rare_yes_or_level_does_not_hide_the_curve(rare):
+    frame = noisy_table(100, noise=0.1).assign(promo=[1.0] * rare + [0.0] * (100 - rare))
+    frame["y"] = (frame.x - 3) ** 2 + frame.y / 100
+    assert core.fit(frame, target="y").validation.r2 > 0.9
+    assert core.fit(frame.assign(promo=frame.promo == 1), target="y", per_level=True).model.degree >= 2
+
+
+def test_more_features_than_rows_asks_for_a_penalty():
+    frame = noisy_table(10, features=[f"x{n}" for n in range(15)])
+    with pytest.raises(InputError, match="Add rows or a penalty"):
+        core.fit(frame, target="y")
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "scheme"),
+    [
+        ("Fiscal Year", 1950, "forward"),
+        ("timestamp", 1.7e9, "forward"),
+        ("year built", 1950, "k-fold"),
+        ("weight", 1950, "k-fold"),
+    ],
+)
+def test_time_is_recognised_beside_other_features(name, start, scheme):
+    assert core.prepare(noisy_table(60).assign(**{name: start + np.arange(60)}), target="y").plan.scheme == scheme
+
+
+def test_a_log_that_passes_midnight_and_quoted_names():
+    frame = core.read_table(b"'time','y'\n22:00,0\n23:00,1\n00:00,2\n01:00,3\n02:00,4\n").frame
+    assert core.fit(frame, target="y", degree=1).model.coefficients == approx([-22, 1])

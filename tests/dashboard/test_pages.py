@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from core.settings import SPECS
 from tests.driving import ROOT
 from tests.oracles import noisy_table
 
@@ -67,6 +68,52 @@ def test_every_section_draws(settings):
                 or "does not reach" in errors(app)
                 or "flat" in errors(app)
             )
+
+
+def test_every_setting_has_a_control_that_sets_it():
+    app = start()
+    upload(app, TABLE.to_csv(index=False).encode())
+    values = {
+        "target": "y",
+        "features": ["x", "b", "kind"],
+        "per_level": True,
+        "degree": 2,
+        "scaling": "none",
+        "products": False,
+        "optimizer": "mini-batch",
+        "batch_size": 7,
+        "update": "momentum",
+        "momentum": 0.5,
+        "precondition": False,
+        "schedule": "decaying",
+        "start": "random",
+        "learning_rate": 0.001,
+        "max_iterations": 20,
+        "gradient_tolerance": "0.5",
+        "step_tolerance": "0.25",
+        "cost_tolerance": "0.125",
+        "folds": 4,
+        "cv": "holdout",
+        "holdout_share": 0.3,
+        "repeats": 2,
+        "test_share": 0.1,
+        "seed": 5,
+        "penalty": "elastic-net",
+        "lambda_": 3.0,
+        "l1_ratio": 0.25,
+        "intercept": True,
+        "textbook": True,
+    }
+    assert set(values) == set(SPECS)
+    for name, value in values.items():
+        for fold in ("Terms and scaling", "Optimizer", "Validation"):
+            app.session_state[f"fold-{fold}"] = True
+        app.run().get_by_key(f"setting-{name}").set_value(value)
+        check(app.run())
+        expected = (
+            not value if name == "intercept" else SPECS[name].check(value)
+        )  # its switch says "through the origin"
+        assert getattr(app.session_state["visit"].settings, name) == expected
 
 
 def test_every_lesson_shows_the_textbooks_numbers():

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 from sklearn.model_selection import KFold
+from statsmodels.datasets import ccard
 
 import core
 from core import InputError
@@ -190,3 +191,15 @@ def test_schemes_side_by_side_equal_each_by_itself():
         for cv in ("k-fold", "leave-one-out", "holdout", "forward")
     ]
     assert studies.compare_schemes(result.problem, result.settings, Watch()).RMSE.tolist() == approx(expected)
+
+
+@pytest.mark.parametrize(("rows", "name"), [(5, "x"), (12, "x"), (70, "year")])
+def test_noise_on_few_rows_or_in_time_is_no_better_than_the_mean(rows, name):
+    x = 1950 + np.arange(rows) * (1 if name == "year" else 2.5)
+    tables = (pd.DataFrame({name: x, "y": np.random.default_rng(seed).normal(size=rows)}) for seed in range(150))
+    assert np.mean([core.fit(frame, target="y").verdict.kind == "no better than the mean" for frame in tables]) >= 0.95
+
+
+def test_heavy_tails_do_not_hide_a_plain_effect():
+    frame = ccard.load_pandas().data
+    assert all(core.fit(frame, target="AVGEXP", features="INCOME", seed=seed).model.degree for seed in range(10))
