@@ -26,9 +26,11 @@ class Edits:
         others = (cell for cell in self.cells if cell[:2] != (row, column))
         return replace(self, cells=(*others, (row, column, value)))
 
-    def toggling(self, rows: Iterable[int]) -> "Edits":
-        """Exclude these rows, and restore those of them that were excluded."""
-        return replace(self, excluded=tuple(sorted(set(self.excluded) ^ set(rows))))
+    def excluding(self, rows: Iterable[int]) -> "Edits":
+        return replace(self, excluded=tuple(sorted({*self.excluded, *rows})))
+
+    def restoring(self, rows: Iterable[int]) -> "Edits":
+        return replace(self, excluded=tuple(sorted(set(self.excluded) - set(rows))))
 
     def corrected(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Every row, with the corrections made."""

@@ -46,7 +46,7 @@ def cells() -> None:
         for row, changes in st.session_state[key]["edited_rows"].items():
             for place, value in changes.items():
                 if place == "exclude":
-                    corrected = corrected.toggling([first + int(row)])
+                    corrected = (corrected.excluding if value else corrected.restoring)([first + int(row)])
                 else:
                     corrected = corrected.correcting(first + int(row), frame.columns[int(place)], value)
         visit().edit(corrected)
@@ -95,8 +95,12 @@ def exclusions() -> None:
     key = f"exclude-{visit().tables_held}"
 
     def toggle() -> None:
+        # Plotly can report one box twice, so what happens goes by the trace: dots are excluded, crosses restored.
         selected = st.session_state[key].selection.points
-        visit().edit(_project().edits.toggling(int(each["customdata"]) for each in selected if "customdata" in each))
+        dots, crosses = (
+            [int(each["customdata"]) for each in selected if each["curve_number"] == trace] for trace in (0, 1)
+        )
+        visit().edit(_project().edits.excluding(dots).restoring(crosses))
 
     by_box = switch("Select several with a box", "by-box")
     st.caption(

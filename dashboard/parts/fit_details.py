@@ -79,7 +79,7 @@ def lone_outlier(fit: Fit, model: Model) -> None:
     positions, project = found.positions[found.outlying], visit().project
     if len(positions) == 1 and project:
         sentence = f"line {_lines(positions)[0]} lies further from the curve than chance explains. Check it."
-        exclude = act(lambda: visit().edit(project.edits.toggling(loaded().frame.index[positions].tolist())))
+        exclude = act(lambda: visit().edit(project.edits.excluding(loaded().frame.index[positions].tolist())))
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(f"**Outlier:** {sentence}", icon=":material/warning:")
             st.button("Exclude it", on_click=exclude)

@@ -206,6 +206,8 @@ def test_type_a_table_and_exclude_points_with_a_box(visitor):
     app.page.mouse.move(*app.on_screen(0, 5.1, 30), steps=5)
     app.page.mouse.up()
     expect(app.main).to_contain_text("y = 3·x")
+    app.settle()
+    assert "3 of 5 rows used" in app.text
 
 
 def test_a_model_file_predicts_and_exports_with_no_table(visitor):

@@ -120,8 +120,8 @@ def test_edits_leave_the_table_itself_alone():
         .correcting(0, "y", 9)
         .correcting(1, "kind", "c")
         .correcting(2, "day", "2025-05-05")
-        .toggling([1, 3])
-        .toggling([1])
+        .excluding([1, 3])
+        .restoring([1])
     )
     edited = edits.included(edits.corrected(frame))
     assert (edited.y.tolist(), edited.kind.tolist(), str(edited.day[2].date())) == (
