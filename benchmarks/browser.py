@@ -50,7 +50,7 @@ for number, (place, figure) in enumerate(zip(places, figures()[st.session_state.
     place.plotly_chart(figure, key=str(number))
 """
 
-# From the key press to the last change of the page, once the script is idle.
+# From the key press to the last change of the page, once the script is idle. NaN if nothing changed.
 WATCH_REDRAW = """() => {
     let pressed, changed;
     document.addEventListener('keydown', () => pressed = performance.now(), {capture: true, once: true});
@@ -58,12 +58,11 @@ WATCH_REDRAW = """() => {
     const observer = new MutationObserver(() => changed = performance.now());
     const main = document.querySelector('[data-testid=stMain]');
     observer.observe(main, {subtree: true, childList: true, characterData: true});
-    let ran = false;
-    const state = new MutationObserver(() => { ran = true; changed = performance.now(); });
+    const state = new MutationObserver(() => changed = performance.now());
     state.observe(app, {attributeFilter: ['data-test-script-state']});
     window.redrawn = (async () => {
-        while (!ran || app.dataset.testScriptState !== 'notRunning' || performance.now() - changed < 350)
-            await new Promise(done => setTimeout(done, 25));
+        const idle = () => app.dataset.testScriptState === 'notRunning' && performance.now() - changed > 350;
+        for (let waited = 0; !idle() && waited < 800; waited++) await new Promise(done => setTimeout(done, 25));
         observer.disconnect();
         state.disconnect();
         return changed - pressed;
@@ -82,7 +81,7 @@ def typing(app, label, values):
     for value in values:
         field.fill(f"{value:.4g}")
         times.append(redraw(app, field, "Enter"))
-    return float(np.median(times))
+    return float(np.nanmedian(times))
 
 
 def with_table(browser, url, folder, rows, features, **settings):
@@ -99,7 +98,7 @@ def headline(browser, url, folder):
     for rows in (1_000_000, 1_000):
         app = with_table(browser, url, folder, rows, 1, degree=2)
         slider = app.page.get_by_role("slider").first
-        degree = np.median([redraw(app, slider, "ArrowRight") for _ in range(9)])
+        degree = np.nanmedian([redraw(app, slider, "ArrowRight") for _ in range(9)])
         times[rows] = {"degree": degree, "rate": typing(app, "Learning rate, typed", rates)}
         pages = []
         for rate in (0.3, 0.4):

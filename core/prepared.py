@@ -13,6 +13,7 @@ from core.rows import Columns, Rows, count_distinct
 from core.settings import DEFAULTS, PREPARATION, Settings
 from core.summary import Summary, merge, summarise
 from core.terms import Family, Scaling
+from core.threads import one_blas_thread
 from core.validation.splits import Split, deal
 from core.watch import Watch
 
@@ -63,7 +64,8 @@ class Prepared:
         """Summaries of at least this degree."""
         degree, summaries = max(degree, 1), self._summaries
         if summaries is None or len(summaries.whole.terms) < self.family.count(degree):
-            summaries = self._summaries = self._summarise(degree, watch or Watch())
+            with one_blas_thread(len(self.training)):
+                summaries = self._summaries = self._summarise(degree, watch or Watch())
         return summaries
 
     def whole(self, degree: int, watch: Watch | None = None) -> Summary:

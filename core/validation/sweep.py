@@ -13,6 +13,7 @@ from core.prepared import Prepared, resolve
 from core.problem import design_for, weights_on
 from core.settings import AUTO, SPECS, Settings
 from core.summary import Summary
+from core.threads import one_blas_thread
 from core.validation.leverage import LeaveOneOut
 from core.validation.search import Search
 from core.validation.splits import MOST_ROWS_TO_REFIT
@@ -48,7 +49,8 @@ def sweep(
     tried_lambdas = _checked("lambda_", [settings.lambda_] if lambdas is None else lambdas)
     settings.but(lambda_=tried_lambdas[-1])  # refuses a λ that has no penalty to go with it
     key = (tried_degrees, tried_lambdas, settings.l1_share, settings.intercept, settings.standardised)
-    return prepared.remember(key, lambda: _search(prepared, settings, tried_degrees, tried_lambdas, watch))
+    with one_blas_thread(len(prepared.training)):
+        return prepared.remember(key, lambda: _search(prepared, settings, tried_degrees, tried_lambdas, watch))
 
 
 def auto_degrees(prepared: Prepared, settings: Settings, at_most: int = AUTO_DEGREE) -> range:

@@ -324,3 +324,10 @@ def test_time_is_recognised_beside_other_features(name, start, scheme):
 def test_a_log_that_passes_midnight_and_quoted_names():
     frame = core.read_table(b"'time','y'\n22:00,0\n23:00,1\n00:00,2\n01:00,3\n02:00,4\n").frame
     assert core.fit(frame, target="y", degree=1).model.coefficients == approx([-22, 1])
+
+
+def test_changing_the_table_afterwards_does_not_reach_prepared_rows():
+    frame = noisy_table()
+    expected, prepared = core.fit(frame, target="y", degree=2).train.mse, core.prepare(frame, target="y")
+    frame.loc[:40, ["x", "y"]] = 0.0
+    assert core.fit(prepared, degree=2).train.mse == approx(expected)
