@@ -91,7 +91,7 @@ class Controls:
         bound(
             st.toggle,
             "Through the origin",
-            "setting-intercept",
+            _key("intercept"),
             not settings.intercept,
             lambda through: visit().change(intercept=not through),
             help="No intercept: the curve is 0 where x is 0.",
@@ -101,7 +101,7 @@ class Controls:
 
     def _optimizer(self) -> None:
         settings = self._settings
-        for_spec(SPECS["optimizer"], "setting-optimizer", settings.method, self._store("optimizer"))
+        for_spec(SPECS["optimizer"], _key("optimizer"), settings.method, self._store("optimizer"))
         if settings.method == "mini-batch":
             self._plain("batch_size")
         self._plain("update", settings.why_only_plain_updates, "plain")
@@ -121,13 +121,13 @@ class Controls:
 
     def _plain(self, name: str, why_not: str = "", forced: Any = None) -> None:
         value = forced if why_not else getattr(self._settings, name)
-        for_spec(SPECS[name], f"setting-{name}", value, self._store(name), disabled=bool(why_not))
+        for_spec(SPECS[name], _key(name), value, self._store(name), disabled=bool(why_not))
         if why_not:
             st.caption(why_not)
         self._leave_slot(name)
 
     def _bound(self, widget: Callable[..., Any], name: str, value: Any, **more: Any) -> None:
-        bound(widget, SPECS[name].label, f"setting-{name}", value, self._store(name), help=SPECS[name].help, **more)
+        bound(widget, SPECS[name].label, _key(name), value, self._store(name), help=SPECS[name].help, **more)
         self._leave_slot(name)
 
     def _on_log_scale(self, name: str) -> None:
@@ -137,7 +137,7 @@ class Controls:
             bound(
                 st.select_slider,
                 spec.label,
-                f"setting-{name}",
+                _key(name),
                 value,
                 store,
                 options=options,
@@ -147,7 +147,7 @@ class Controls:
             bound(
                 st.text_input,
                 f"{spec.label}, typed",
-                f"typed-{name}",
+                _key(f"typed-{name}"),
                 typed(value),
                 lambda text: store(parsed(spec, text)),
                 label_visibility="collapsed",
@@ -162,6 +162,11 @@ class Controls:
     @staticmethod
     def _store(name: str) -> Callable[[Any], None]:
         return lambda value: visit().change(**{name: value})
+
+
+def _key(name: str) -> str:
+    """Each table gets new widgets. Otherwise a quick second click would send the last table's values as changes."""
+    return f"setting-{name}-{visit().tables_held}"
 
 
 @contextmanager

@@ -28,6 +28,10 @@ def upload(app, content, name="table.csv"):
     return app.session_state["visit"]
 
 
+def control(app, name):
+    return app.get_by_key(f"setting-{name}-{app.session_state['visit'].tables_held}")
+
+
 def errors(app):
     return " ".join(each.value for each in app.error).replace("\\", "").replace("\u2060", "")
 
@@ -108,7 +112,7 @@ def test_every_setting_has_a_control_that_sets_it():
     for name, value in values.items():
         for fold in ("Terms and scaling", "Optimizer", "Validation"):
             app.session_state[f"fold-{fold}"] = True
-        app.run().get_by_key(f"setting-{name}").set_value(value)
+        control(app.run(), name).set_value(value)
         check(app.run())
         expected = (
             not value if name == "intercept" else SPECS[name].check(value)
@@ -164,8 +168,8 @@ def test_an_ambiguous_file_can_be_told_how_to_be_read():
 
 def test_a_new_table_resets_what_was_tuned_and_never_picks_a_row_number():
     app = start()
-    app.select_slider(key="setting-degree").set_value(7).run()
-    app.text_input(key="typed-learning_rate").set_value("0,05").run()
+    control(app, "degree").set_value(7).run()
+    control(app, "typed-learning_rate").set_value("0,05").run()
     assert app.session_state["visit"].settings.pick(["degree", "learning_rate"]) == {"degree": 7, "learning_rate": 0.05}
     settings = upload(app, noisy_table().to_csv(index_label="id").encode()).settings
     assert (settings.target, settings.features, settings.degree, settings.learning_rate) == (
@@ -178,9 +182,9 @@ def test_a_new_table_resets_what_was_tuned_and_never_picks_a_row_number():
 
 def test_a_mistyped_value_is_refused_and_the_old_one_stays():
     app = start()
-    app.text_input(key="typed-learning_rate").set_value("fast").run()
+    control(app, "typed-learning_rate").set_value("fast").run()
     assert "Learning rate must be" in errors(app)
-    assert app.text_input(key="typed-learning_rate").value == "auto"
+    assert control(app, "typed-learning_rate").value == "auto"
 
 
 def test_settings_that_clash_give_way():
