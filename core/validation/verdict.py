@@ -1,12 +1,12 @@
 """One sentence on whether to trust a fit, and the setting that would do better."""
 
-import math
 from dataclasses import dataclass
 
 from core.descent.landscape import theta_names
 from core.descent.repair import Remedy, repair
 from core.descent.run import Run
 from core.errors import InputError
+from core.model import Scores
 from core.problem import Problem
 from core.settings import AUTO, Settings
 from core.validation.search import Candidate, Search
@@ -46,10 +46,10 @@ def survey(problem: Problem, settings: Settings, watch: Watch) -> Search:
 
 
 def judge(problem: Problem, settings: Settings, run: Run, watch: Watch) -> Verdict:
-    return judge_descent(problem, settings, run) or _judge_model(problem, settings, survey(problem, settings, watch))
+    return _judge_descent(problem, settings, run) or _judge_model(problem, settings, survey(problem, settings, watch))
 
 
-def judge_descent(problem: Problem, settings: Settings, run: Run) -> Verdict | None:
+def _judge_descent(problem: Problem, settings: Settings, run: Run) -> Verdict | None:
     """None where the descent arrived."""
     if run.status == "converged":
         return None
@@ -83,7 +83,7 @@ def judge_descent(problem: Problem, settings: Settings, run: Run) -> Verdict | N
 
 def _judge_model(problem: Problem, settings: Settings, search: Search) -> Verdict:
     mine, better = search.candidate(problem.degree, problem.lambda_), search.chosen
-    baseline = figure(search.baseline_mse**0.5)
+    baseline = figure(search.baseline.rmse)
     if not better.scored:
         return Verdict("not validated", "there are too few rows to hold any out and still fit this model.")
     name, better_name = (_name(each, settings) for each in (mine, better))
@@ -97,7 +97,8 @@ def _judge_model(problem: Problem, settings: Settings, search: Search) -> Verdic
         sentence = f"{name} misses held-out rows by {error} (RMSE), against {baseline} for the mean"
         if better.degree < mine.degree:
             return Verdict("good fit", f"{sentence}, though {better_name} does as well with {better_error}.", remedy)
-        if (r2 := 1 - mine.validation_mse / (search.held_out_variance or math.inf)) < _WEAK:
+        r2 = Scores.of(mine.validation_mse, 1, search.held_out_variance).r2
+        if r2 is not None and r2 < _WEAK:
             return Verdict("good fit", f"{sentence}, but it is weak, with validation R² {r2:.2f}: try more features.")
         return Verdict("good fit", f"{sentence}, and no other candidate does clearly better.")
     training = figure(mine.train_mse**0.5)
