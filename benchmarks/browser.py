@@ -131,11 +131,11 @@ def scrubbing(browser, url):
     for page, section in (("Descent", "Watch"), ("Validate", "Morph the curve")):
         app.go(page)
         app.click(section)
-        app.count_messages()
+        sent = app.exchange.sent
         for rail in app.main.locator(".slider-rail-touch-rect").all():
             rail.click()
         app.settle()
-        print(f"Scrubbing on {page}: {app.messages_sent} messages to the server (target 0)")
+        print(f"Scrubbing on {page}: {app.exchange.sent - sent} messages to the server (target 0)")
     app.context.close()
 
 

@@ -10,6 +10,7 @@ if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
     sys.path.insert(0, root)
 
 from dashboard.parts import sharing, source
+from dashboard.parts.actions import carry_out_pending
 from dashboard.parts.controls import Controls
 from dashboard.parts.leaving import free_on_leaving
 from dashboard.parts.session import showing_errors, visit
@@ -22,6 +23,7 @@ st.set_page_config("Descent Lab", icon, layout="wide")
 st.logo(logo, size="large", icon_image=icon)
 page = st.navigation([st.Page(f"app_pages/{name.lower()}.py", title=name) for name in PAGES], position="top")
 sharing.begin_visit()
+carry_out_pending()
 sharing.keep_address()
 state = visit()
 free_on_leaving(state)

@@ -1,6 +1,6 @@
 """What one visitor has loaded. It lives in their session and nowhere else, so no visitor can reach another's."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from threading import Timer
@@ -52,6 +52,16 @@ class Loaded:
 
 
 @dataclass(eq=False)
+class Control:
+    """A widget as it was drawn."""
+
+    key: str
+    value: Any  # what the browser is known to hold
+    table: int | None  # which of the tables opened it is about
+    was_changed: bool = False  # by the user, since it was drawn
+
+
+@dataclass(eq=False)
 class Visit:
     project: Project | None = None
     loaded: Loaded | None = None  # None while a link waits for its file, or holds only a model
@@ -65,10 +75,13 @@ class Visit:
     linked_rows: Upload | None = None  # a table that came in a link stays in the address
     shown_fit: Fit | None = None
     put_aside: Project | None = None  # the user's own table, while they look at a sample
-    uploads: int = 0  # both counts give widgets a fresh start
-    tables_held: int = 0
+    controls: dict[str, tuple[Control, Callable[[Any], Any]]] = field(default_factory=dict)  # with what takes a change
+    pending: list[Callable[[], None]] = field(default_factory=list)
+    uploads: int = 0  # these counts give widgets a fresh start
+    tables_opened: int = 0
+    tables_held: int = 0  # edits count too
+    widgets_made: int = 0
     address: dict[str, str] = field(default_factory=dict)
-    acted: bool = False
     page: str = ""
     farewell: Timer | None = None  # counts down from the last lost connection
 
@@ -77,13 +90,17 @@ class Visit:
         return self.project.settings if self.project else DEFAULTS
 
     @property
+    def edits(self) -> Edits:
+        return self.project.edits if self.project else Edits()
+
+    @property
     def writes_decimal_comma(self) -> bool:
         return bool(self.loaded and self.loaded.table.detected.decimal == ",")
 
     @contextmanager
     def action(self) -> Iterator[None]:
         """Something that the user asked for. If it is refused, they read why and keep what they had."""
-        self.error, self.notice, self.acted = "", "", True
+        self.error = self.notice = ""
         try:
             yield
         except InputError as error:
@@ -101,6 +118,8 @@ class Visit:
             self.put_aside = self.project
         self._hold(project, loaded)
         self.rejected = None
+        self.tables_opened += 1
+        self.controls = {name: drawn for name, drawn in self.controls.items() if drawn[0].table is None}
 
     def upload(self, upload: Upload, reading: ReadOptions | None = None) -> None:
         """A new table starts from the defaults, unless it is the file that a link asked for."""
@@ -141,7 +160,8 @@ class Visit:
 
     def edit(self, edits: Edits) -> None:
         assert self.project and self.loaded
-        self._hold(replace(self.project, edits=edits), Loaded.of(self.loaded.table, edits))
+        if edits != self.edits:
+            self._hold(replace(self.project, edits=edits), Loaded.of(self.loaded.table, edits))
 
     def change(self, **changes: Any) -> None:
         """Change settings, and with them those that would no longer make sense."""

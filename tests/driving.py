@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 ROOT = Path(__file__).resolve().parents[1]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -65,13 +67,44 @@ def chromium():
         browser.close()
 
 
+class Exchange:
+    """Follows a page's socket. The page itself shows no sign of a change that the server has not yet begun on."""
+
+    def __init__(self, page):
+        self.sent, self._page, self._state = 0, page, "answered"
+        page.on("websocket", self._follow)
+
+    def wait_for_answer(self):
+        deadline = time.monotonic() + 120
+        while self._state != "answered":
+            assert time.monotonic() < deadline, "the server did not answer"
+            self._page.wait_for_timeout(20)
+
+    def _follow(self, connection):
+        connection.on("framesent", self._note_question)
+        connection.on("framereceived", self._note_answer)
+
+    def _note_question(self, frame):
+        self.sent += 1
+        if BackMsg.FromString(frame).HasField("rerun_script"):
+            self._state = "asked"
+
+    def _note_answer(self, frame):
+        message = ForwardMsg.FromString(frame)
+        finished = message.HasField("script_finished") and message.script_finished == message.FINISHED_SUCCESSFULLY
+        if message.HasField("new_session"):
+            self._state = "running"
+        elif finished and self._state == "running":
+            self._state = "answered"
+
+
 class App:
     """One visitor, in a browser context of their own."""
 
     def __init__(self, browser, url, width=1440, height=1100, **options):
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
         self.page = self.context.new_page()
-        self.requests = []
+        self.exchange, self.requests = Exchange(self.page), []
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.open(url)
 
@@ -81,15 +114,19 @@ class App:
         self.settle()
 
     def settle(self):
-        """Until the script has been idle for a moment."""
-        self.page.evaluate("""async () => {
-            const state = () => document.querySelector('[data-testid=stApp]').dataset.testScriptState;
-            const loading = () => document.querySelector('[data-testid=stSkeleton], [data-stale=true]');
-            for (let quiet = 0, waited = 0; quiet < 10 && waited < 3000; waited++) {
-                await new Promise(done => setTimeout(done, 40));
-                quiet = state() === 'notRunning' && !loading() ? quiet + 1 : 0;
-            }
-        }""")
+        """Until the server has answered every change, and the page has been idle for a moment."""
+        sent = None
+        while sent != self.exchange.sent:
+            sent = self.exchange.sent
+            self.exchange.wait_for_answer()
+            self.page.evaluate("""async () => {
+                const state = () => document.querySelector('[data-testid=stApp]').dataset.testScriptState;
+                const loading = () => document.querySelector('[data-testid=stSkeleton], [data-stale=true]');
+                for (let quiet = 0, waited = 0; quiet < 8 && waited < 3000; waited++) {
+                    await new Promise(done => setTimeout(done, 40));
+                    quiet = state() === 'notRunning' && !loading() ? quiet + 1 : 0;
+                }
+            }""")
         assert not self.page.get_by_test_id("stException").count(), self.text
 
     @property
@@ -125,7 +162,8 @@ class App:
         box = self.page.locator("[data-testid=stSelectbox], [data-testid=stMultiSelect]")
         box.filter(has=self.page.get_by_text(label, exact=True)).locator("input").click()
         self.page.get_by_role("option", name=option, exact=True).click()
-        self.page.keyboard.press("Escape")
+        if label == "Features":  # its list stays open
+            self.page.keyboard.press("Escape")
         self.settle()
 
     def set_features(self, *names):
@@ -165,18 +203,6 @@ class App:
         self.page.mouse.click(left, top)
         self.page.wait_for_timeout(300)
         self.settle()
-
-    def count_messages(self):
-        self.page.evaluate("""() => {
-            const send = WebSocket.prototype.send;
-            window.sent = 0;
-            WebSocket.prototype.send = function (message) { window.sent++; send.call(this, message); };
-        }""")
-
-    @property
-    def messages_sent(self):
-        """To the server, since `count_messages`."""
-        return self.page.evaluate("window.sent")
 
     def download(self, label, folder):
         with self.page.expect_download() as started:

@@ -11,8 +11,8 @@ from core.settings import AUTO, SPECS
 from dashboard.charts.animation import ANIMATED_POINTS, animation
 from dashboard.charts.descent import race_costs, race_paths
 from dashboard.parts import results
-from dashboard.parts.session import act, chart, current_fit, on_phone, visit, working
-from dashboard.parts.widgets import choice, for_spec, section_picker, switch
+from dashboard.parts.session import chart, current_fit, on_phone, visit, working
+from dashboard.parts.widgets import choice, clickable_chart, for_spec, section_picker, switch
 
 KEYBOARD = f"<script>{files('dashboard.parts').joinpath('keyboard.js').read_text()}</script>"
 
@@ -45,11 +45,10 @@ if shown in ("Watch", "First steps"):
         st.caption("The other pages precondition the steps, so the same rate behaves differently there.")
 
 
-def move_start() -> None:
-    for point in st.session_state["animation"].selection.points[:1]:
-        start = problem.optimum.copy()
-        start[list(pair)] = point["x"], point["y"]
-        state.change(start=[float(f"{value:.5g}") for value in start])
+def move_start(x: float, y: float) -> None:
+    start = problem.optimum.copy()
+    start[list(pair)] = x, y
+    state.change(start=[float(f"{value:.5g}") for value in start])
 
 
 with working() as watch:
@@ -59,7 +58,7 @@ with working() as watch:
             surface = size > 1 and switch("3D surface", "surface")
         land = landscape(problem, pair, [run.history]) if size > 1 else None
         drawn = animation(fit, section, land, surface=surface, stacked=on_phone())
-        chart(drawn, "The descent, step by step", key="animation", on_select=act(move_start), selection_mode="points")
+        clickable_chart(drawn, "The descent, step by step", move_start)
         st.html(KEYBOARD, unsafe_allow_javascript=True)
         hint = "Click the contours to start there. The star is the optimum. " if land and not surface else ""
         if size > 2:

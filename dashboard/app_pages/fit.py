@@ -7,8 +7,8 @@ from core.sharing.project import Sample
 from dashboard.charts.descent import cost_chart
 from dashboard.charts.fit import fitted_curve, predicted_against_actual
 from dashboard.parts import fit_details, results
-from dashboard.parts.session import chart, current_fit, literal, loaded, visit
-from dashboard.parts.widgets import choice, section_picker, switch
+from dashboard.parts.session import chart, current_fit, literal, visit
+from dashboard.parts.widgets import section_picker, switch
 from dashboard.samples import GENERATED
 
 fit, project = current_fit(), visit().project
@@ -24,19 +24,7 @@ with left:
     picture = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         along = results.along_picker(fit)
-        # Categories in the model come first, so the default colours explain the curves.
-        in_model = [each.name for each in fit.prepared.features if each.is_category and each.name != along]
-        others = [name for name in loaded().columns_of("category") if name not in in_model]
-        colour_by = ""
-        if in_model or others:
-            colour_by = choice(
-                st.selectbox,
-                "Colour by",
-                "colour",
-                [*in_model, "", *others],
-                format_func=lambda name: name or "nothing",
-                width=200,
-            )
+        colour_by = results.colour_picker(fit, along)
         with_bands = switch("Confidence and prediction bands", "bands")
     section = Section.of(fit.problem, along, colour_by)
     sample = project.source if project and isinstance(project.source, Sample) else None

@@ -9,7 +9,8 @@ import streamlit as st
 from core import Fit
 from core.limits import MAX_DEGREE
 from core.settings import AUTO, DEFAULTS, SPECS, STOP_RULES
-from dashboard.parts.session import act, loaded, visit
+from dashboard.parts.actions import act
+from dashboard.parts.session import loaded, visit
 from dashboard.parts.widgets import bound, for_spec, parsed, typed
 
 _LADDERS = {
@@ -165,8 +166,7 @@ class Controls:
 
 
 def _key(name: str) -> str:
-    """Each table gets new widgets. Otherwise a quick second click would send the last table's values as changes."""
-    return f"setting-{name}-{visit().tables_held}"
+    return f"setting-{name}"
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Correcting cells, setting column types, excluding points, and typing a table."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -13,7 +14,8 @@ from core.tables.options import KINDS
 from core.wording import counted
 from dashboard.charts.fit import with_exclusions
 from dashboard.parts import results
-from dashboard.parts.session import act, chart, current_fit, loaded, visit
+from dashboard.parts.actions import act, on_change
+from dashboard.parts.session import chart, current_fit, loaded, visit
 from dashboard.parts.widgets import switch
 
 _CELLS_PER_PAGE = 10_000
@@ -26,7 +28,7 @@ def _project() -> Project:
 
 
 def cells() -> None:
-    table, frame, edits = loaded().table, loaded().corrected, _project().edits
+    table, frame, edits = loaded().table, loaded().corrected, visit().edits
     size, first = max(50, _CELLS_PER_PAGE // frame.shape[1]), 0
     if len(frame) > size:
         line = st.number_input("Show from line", int(table.lines[0]), int(table.lines[-1]), step=size, width=200)
@@ -34,21 +36,21 @@ def cells() -> None:
     page = frame.iloc[first : first + size].set_axis(pd.Index(table.lines[first : first + size], name="line"))
     # The editor keeps its own list of changes, so it starts afresh whenever they have been taken over.
     key = f"cells-{first}-{visit().tables_held}"
+    names = list(frame)
     # Columns are edited under their places: a user's names could clash with the editor's own.
-    titles = {str(place): st.column_config.Column(name) for place, name in enumerate(frame)}
-
+    titles = {str(place): st.column_config.Column(name) for place, name in enumerate(names)}
     titles["exclude"] = st.column_config.CheckboxColumn("exclude", width="small")
     shown = page.set_axis(list(titles)[:-1], axis="columns")
     shown["exclude"] = frame.index[first : first + size].isin(edits.excluded)
 
-    def correct() -> None:
-        corrected = _project().edits
-        for row, changes in st.session_state[key]["edited_rows"].items():
+    def correct(edited: Any) -> None:
+        corrected = visit().edits
+        for row, changes in edited["edited_rows"].items():
             for place, value in changes.items():
                 if place == "exclude":
                     corrected = (corrected.excluding if value else corrected.restoring)([first + int(row)])
                 else:
-                    corrected = corrected.correcting(first + int(row), frame.columns[int(place)], value)
+                    corrected = corrected.correcting(first + int(row), names[int(place)], value)
         visit().edit(corrected)
 
     st.data_editor(
@@ -56,14 +58,14 @@ def cells() -> None:
         column_config=titles,
         disabled=["_index"],
         key=key,
-        on_change=act(correct),
+        on_change=on_change(f"cells-{first}", key, correct),
         placeholder="–",
     )
     st.caption(
         "Double-click a cell to correct it, or tick a row to exclude it. The fit follows, and your file is not changed."
     )
     if edits.cells:
-        undo = act(lambda: visit().edit(replace(_project().edits, cells=())))
+        undo = act(lambda: visit().edit(replace(visit().edits, cells=())))
         st.button(f"Undo {counted(len(edits.cells), 'correction')}", on_click=undo, icon=":material/undo:")
 
 
@@ -72,16 +74,17 @@ def columns() -> None:
     key = f"kinds-{visit().tables_held}-{bool(visit().error)}"
     from_file = isinstance(_project().source, Upload)
 
-    def retype() -> None:
-        changed = st.session_state[key]["edited_rows"].items()
+    def retype(edited: Any) -> None:
+        changed = edited["edited_rows"].items()
         kinds = dict(reading.kinds) | {described.Column[int(row)]: change["Type"] for row, change in changed}
-        visit().reread(replace(reading, kinds=tuple(kinds.items())))
+        if changed:
+            visit().reread(replace(reading, kinds=tuple(kinds.items())))
 
     st.data_editor(
         described,
         hide_index=True,
         key=key,
-        on_change=act(retype),
+        on_change=on_change("kinds", key, retype),
         disabled=["Column", "Range", "Missing"] if from_file else True,
         column_config={"Type": st.column_config.SelectboxColumn(options=KINDS, required=True)},
     )
@@ -90,17 +93,17 @@ def columns() -> None:
 
 
 def exclusions() -> None:
-    fit, edits = current_fit(), _project().edits
+    fit, edits = current_fit(), visit().edits
     section = Section.of(fit.problem, results.along_picker(fit))
     key = f"exclude-{visit().tables_held}"
 
-    def toggle() -> None:
+    def toggle(event: Any) -> None:
         # Plotly can report one box twice, so what happens goes by the trace: dots are excluded, crosses restored.
-        selected = st.session_state[key].selection.points
+        selected = event.selection.points
         dots, crosses = (
             [int(each["customdata"]) for each in selected if each["curve_number"] == trace] for trace in (0, 1)
         )
-        visit().edit(_project().edits.excluding(dots).restoring(crosses))
+        visit().edit(visit().edits.excluding(dots).restoring(crosses))
 
     by_box = switch("Select several with a box", "by-box")
     st.caption(
@@ -111,12 +114,12 @@ def exclusions() -> None:
         with_exclusions(fit, section, excluded, by_box),
         "The data, with points to select",
         key=key,
-        on_select=act(toggle),
+        on_select=on_change("exclude", key, toggle),
     )
     if fit.model:
         results.show_equation(fit.model)
     if edits.excluded:
-        restore = act(lambda: visit().edit(replace(_project().edits, excluded=())))
+        restore = act(lambda: visit().edit(replace(visit().edits, excluded=())))
         st.button(f"Restore {counted(len(edits.excluded), 'point')}", on_click=restore, icon=":material/undo:")
 
 

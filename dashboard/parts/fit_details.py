@@ -12,8 +12,9 @@ from core.model.intervals import LEVEL, coefficient_table
 from core.validation.panels import SMALL_SAMPLE, Panels, small_sample, three_fits
 from core.wording import counted, figure
 from dashboard.charts.fit import panel_chart, quantile_chart, residual_chart
+from dashboard.parts.actions import act
 from dashboard.parts.results import show_numbers
-from dashboard.parts.session import act, chart, literal, loaded, visit, working
+from dashboard.parts.session import chart, literal, loaded, visit, working
 from dashboard.parts.widgets import switch
 
 _SMALL_TABLE = 60
@@ -76,13 +77,13 @@ def lone_outlier(fit: Fit, model: Model) -> None:
     if model.rows > _SMALL_TABLE:
         return
     found = diagnose(fit.problem, fit.run.theta, model)
-    positions, project = found.positions[found.outlying], visit().project
-    if len(positions) == 1 and project:
+    positions = found.positions[found.outlying]
+    if len(positions) == 1:
         sentence = f"line {_lines(positions)[0]} lies further from the curve than chance explains. Check it."
-        exclude = act(lambda: visit().edit(project.edits.excluding(loaded().frame.index[positions].tolist())))
+        rows = loaded().frame.index[positions].tolist()
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(f"**Outlier:** {sentence}", icon=":material/warning:")
-            st.button("Exclude it", on_click=exclude)
+            st.button("Exclude it", on_click=act(lambda: visit().edit(visit().edits.excluding(rows))))
 
 
 def _lines(positions: np.ndarray) -> np.ndarray:

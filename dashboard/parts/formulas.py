@@ -4,7 +4,8 @@ import streamlit as st
 
 from core import Model, export
 from core.model.roots import why_not_one_x
-from dashboard.parts.session import act, literal, showing_errors, visit
+from dashboard.parts.actions import act
+from dashboard.parts.session import literal, showing_errors, visit
 from dashboard.parts.widgets import choice, switch
 
 # Title, highlighting and file name.

@@ -13,7 +13,8 @@ from core.section import Section
 from core.settings import AUTO
 from core.validation.verdict import Verdict
 from core.wording import counted, figure
-from dashboard.parts.session import act, literal, visit, working
+from dashboard.parts.actions import act
+from dashboard.parts.session import literal, loaded, visit, working
 from dashboard.parts.sharing import file_stem
 from dashboard.parts.widgets import choice
 
@@ -36,7 +37,7 @@ def show_verdict(verdict: Verdict) -> None:
         alert(f"**{verdict.kind.capitalize()}:** {literal(verdict.sentence)}", icon=icon)
         if remedy := verdict.remedy:
             kind: Any = "secondary" if verdict.kind == "good fit" or verdict.as_asked else "primary"
-            st.button(remedy.label, type=kind, key="remedy", on_click=act(lambda: _apply(remedy)))
+            st.button(remedy.label, type=kind, on_click=act(lambda: _apply(remedy)))
 
 
 def show_ending(fit: Fit) -> None:
@@ -137,6 +138,15 @@ def along_picker(fit: Fit) -> str:
     features = fit.prepared.features
     names = [feature.name for feature in features if not feature.is_category] or [feature.name for feature in features]
     return choice(st.selectbox, "Curve along", "along", names, width=200) if len(names) > 1 else names[0]
+
+
+def colour_picker(fit: Fit, along: str) -> str:
+    """Categories in the model come first, so the default colours explain the curves."""
+    in_model = [each.name for each in fit.prepared.features if each.is_category and each.name != along]
+    names = [*in_model, "", *(name for name in loaded().columns_of("category") if name not in in_model)]
+    if len(names) == 1:
+        return ""
+    return choice(st.selectbox, "Colour by", "colour", names, format_func=lambda name: name or "nothing", width=200)
 
 
 def held_caption(section: Section) -> None:

@@ -1,7 +1,7 @@
 """The visitor's state, and the plumbing between it and a page."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -34,16 +34,6 @@ def literal(text: str) -> str:
     """Users' text, safe wherever Streamlit reads Markdown."""
     joined = _TRIGGERS.sub("\\g<0>\u2060", " ".join(text.split()))
     return _PUNCTUATION.sub(r"\\\g<0>", joined)
-
-
-def act(action: Callable[[], Any]) -> Callable[[], None]:
-    """A callback that reports a refusal and does not crash."""
-
-    def callback() -> None:
-        with visit().action():
-            action()
-
-    return callback
 
 
 @contextmanager

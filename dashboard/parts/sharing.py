@@ -4,6 +4,7 @@ from dataclasses import replace
 from urllib.parse import urlencode, urlsplit, urlunsplit
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core import InputError
 from core.sharing import link
@@ -22,8 +23,8 @@ _CONSEQUENCES = {
 
 
 def begin_visit() -> None:
-    """A new session starts from its address. Later, only Back and Forward change the address by themselves."""
-    parameters = st.query_params.to_dict()
+    """A new session starts from its address, and Back and Forward return to an earlier one."""
+    parameters, context = st.query_params.to_dict(), get_script_run_ctx()
     if "visit" not in st.session_state:
         state = st.session_state["visit"] = Visit()
         with state.action():
@@ -32,7 +33,7 @@ def begin_visit() -> None:
                 state.address = parameters
             else:
                 state.open(sample_project(GENERATED))
-    elif not visit().acted and link.is_link(parameters) and parameters != visit().address:
+    elif context and context.is_history_navigation and link.is_link(parameters) and parameters != visit().address:
         _go_back(visit(), parameters)
 
 
@@ -60,7 +61,6 @@ def _go_back(state: Visit, parameters: dict[str, str]) -> None:
 def keep_address() -> None:
     """So that a reload keeps the settings."""
     state = visit()
-    state.acted = False
     if state.project:
         with_rows = state.project.source is state.linked_rows
         parameters = link.project_parameters(state.project, state.view, with_rows=with_rows)

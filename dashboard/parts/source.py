@@ -1,6 +1,7 @@
 """Where the table comes from, and how much of it is in use."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -14,8 +15,9 @@ from core.tables.samples import CURVE_SPECS
 from core.wording import counted
 from dashboard.hosting import limits
 from dashboard.parts import editing
+from dashboard.parts.actions import act
 from dashboard.parts.reading import reading_form
-from dashboard.parts.session import act, literal, loaded, visit
+from dashboard.parts.session import literal, loaded, visit
 from dashboard.parts.widgets import bound, for_spec, uploader
 from dashboard.samples import GENERATED, OFFERS, sample_project
 
@@ -33,10 +35,10 @@ def source_bar() -> None:
             "sample",
             source.name if isinstance(source, Sample) else None,
             lambda name: visit().open(sample_project(name)) if name else None,
+            of_table=False,
             options=list(OFFERS),
             format_func=lambda name: OFFERS[name].title,
             placeholder="Choose a sample",
-            index=None,  # or Escape would choose the first
         )
         if isinstance(source, Sample) and source.name == GENERATED:
             with st.popover("Adjust", key="adjust", on_change="rerun") as adjust:
@@ -54,14 +56,14 @@ def _take(upload: Upload) -> None:
 
 
 def _curve_controls(sample: Sample) -> None:
-    def redraw(**change: Any) -> None:
+    def redraw(name: str, value: Any) -> None:
         project = visit().project
-        assert project and isinstance(project.source, Sample)
-        curve = replace(project.source.curve, **change)
-        visit().open(replace(sample_project(GENERATED), source=Sample(GENERATED, curve), settings=project.settings))
+        if project and isinstance(source := project.source, Sample) and source.name == GENERATED:
+            changed = Sample(GENERATED, replace(source.curve, **{name: value}))
+            visit().open(replace(sample_project(GENERATED), source=changed, settings=project.settings))
 
     for name, spec in CURVE_SPECS.items():
-        for_spec(spec, f"curve-{name}", getattr(sample.curve, name), lambda value, name=name: redraw(**{name: value}))  # type: ignore[misc]
+        for_spec(spec, f"curve-{name}", getattr(sample.curve, name), partial(redraw, name), of_table=False)
 
 
 def messages() -> None:
@@ -103,7 +105,8 @@ def rows_in_use() -> None:
     count = counted(total, "row") if used == total else f"{used:,} of {total:,} rows used"
     st.markdown(f"**{literal(table.name)}** · {count}", width="content")
     if own := state.put_aside:
-        st.button(f"Back to {literal(own.source.name)}", icon=":material/undo:", on_click=act(lambda: state.open(own)))
+        back = act(lambda: state.open(state.put_aside) if state.put_aside else None)
+        st.button(f"Back to {literal(own.source.name)}", icon=":material/undo:", on_click=back)
     if columns and used < total:
         with st.popover(f"{total - used:,} left out", type="tertiary", key="left-out", on_change="rerun") as why:
             if why.open:

@@ -16,8 +16,8 @@ from core.watch import Watch
 from core.wording import figure
 from dashboard.charts import validation as charts
 from dashboard.parts import results
-from dashboard.parts.session import act, chart, visit
-from dashboard.parts.widgets import choice
+from dashboard.parts.session import chart, visit
+from dashboard.parts.widgets import choice, clickable_chart
 
 _POINTS = 300
 _MOST_FOLD_CURVES = 30
@@ -60,12 +60,11 @@ def degree_by_lambda(fit: Fit, watch: Watch) -> None:
     else:
         search = core.sweep(fit.prepared, settings, degree=AUTO, watch=watch)
 
-    def apply() -> None:
-        for cell in st.session_state["heat-map"].selection.points[:1]:
-            visit().change(penalty=settings.penalty, degree=cell["y"], lambda_=search.lambdas[int(cell["x"])])
+    def apply(x: float, y: float) -> None:
+        visit().change(penalty=settings.penalty, degree=y, lambda_=search.lambdas[int(x)])
 
     description = "Validation error for each degree and λ"
-    chart(charts.heat_map(search, in_use), description, key="heat-map", on_select=act(apply), selection_mode="points")
+    clickable_chart(charts.heat_map(search, in_use), description, apply)
     st.caption("Lighter is better. Click a cell to use its degree and λ.")
 
 

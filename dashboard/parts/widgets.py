@@ -6,34 +6,60 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.settings import Spec
 from core.sharing.project import Upload
-from dashboard.parts.session import act, visit
+from dashboard.charts.base import Figure
+from dashboard.parts.actions import on_change
+from dashboard.parts.session import chart, visit
 
 
 def bound(
-    widget: Callable[..., Any], label: str, key: str, value: Any, store: Callable[[Any], Any], **more: Any
+    widget: Callable[..., Any],
+    label: str,
+    name: str,
+    value: Any,
+    store: Callable[[Any], Any],
+    *,
+    of_table: bool = True,
+    **more: Any,
 ) -> Any:
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    widget(label, key=key, on_change=act(lambda: store(st.session_state[key])), **more)
+    state = visit()
+    last, _ = state.controls.get(name, (None, None))
+    if last and (last.was_changed or last.value == value):
+        key = last.key
+    else:
+        # Something else set the value. With a new widget, the old one's value cannot pass for the user's choice.
+        state.widgets_made += 1
+        key = f"{name}-{state.widgets_made}"
+    if st.session_state.get(key, value) != value:
+        st.session_state[key] = value  # what the user typed was tidied or refused
+    more |= _starting_at(value, widget, more.get("options", ()))
+    widget(label, key=key, on_change=on_change(name, key, store, shown=value, of_table=of_table), **more)
     return value
 
 
-def for_spec(spec: Spec, key: str, value: Any, store: Callable[[Any], Any], **more: Any) -> None:
+def _starting_at(value: Any, widget: Callable[..., Any], options: Sequence[Any]) -> dict[str, Any]:
+    """As the widget's own default. A value in session state is sent once, and a busy browser may skip that run."""
+    if widget in (st.selectbox, st.radio):
+        return {"index": options.index(value) if value in options else None}
+    return {"default" if widget in (st.multiselect, st.segmented_control, st.pills) else "value": value}
+
+
+def for_spec(spec: Spec, name: str, value: Any, store: Callable[[Any], Any], **more: Any) -> None:
     """The plain widget for a setting."""
     more = {"help": spec.help} | more
     if spec.kind is bool:
-        bound(st.toggle, spec.label, key, value, store, **more)
+        bound(st.toggle, spec.label, name, value, store, **more)
     elif spec.kind is str:
-        bound(st.selectbox, spec.label, key, value, store, options=spec.words, **more)
+        bound(st.selectbox, spec.label, name, value, store, options=spec.words, **more)
     elif spec.words or spec.high > 1e10:
-        bound(st.text_input, spec.label, key, typed(value), lambda text: store(parsed(spec, text)), **more)
+        bound(st.text_input, spec.label, name, typed(value), lambda text: store(parsed(spec, text)), **more)
     else:
         low, high = spec.kind(spec.low), spec.kind(spec.high)
-        step = {} if spec.kind is int else {"step": 0.05 if high <= 1 else 0.25, "format": "%g"}
-        bound(st.number_input, spec.label, key, value, store, min_value=low, max_value=high, **step, **more)
+        step: dict[str, Any] = {} if spec.kind is int else {"step": 0.05 if high <= 1 else 0.25, "format": "%g"}
+        bound(st.number_input, spec.label, name, value, store, min_value=low, max_value=high, **step, **more)
 
 
 def typed(value: Any) -> str:
@@ -58,17 +84,19 @@ def parsed(spec: Spec, text: str) -> Any:
 
 def choice(widget: Callable[..., Any], label: str, name: str, options: Sequence[Any], **more: Any) -> Any:
     """One of some options for what to draw. The first is the default."""
-    view = visit().view
-    value = next((option for option in options if str(option) == view.get(name)), options[0])
-    return bound(
-        widget, label, f"view-{name}", value, lambda new: view.update({name: str(new)}), options=options, **more
-    )
+    value = next((option for option in options if str(option) == visit().view.get(name)), options[0])
+    return _of_view(widget, label, name, value, options=options, **more)
 
 
 def switch(label: str, name: str, default: bool = False, **more: Any) -> bool:
-    view = visit().view
-    value = view.get(name, str(default)) == "True"
-    return bound(st.toggle, label, f"view-{name}", value, lambda new: view.update({name: str(new)}), **more)
+    return _of_view(st.toggle, label, name, visit().view.get(name, str(default)) == "True", **more)
+
+
+def _of_view(widget: Callable[..., Any], label: str, name: str, value: Any, **more: Any) -> Any:
+    def store(new: Any) -> None:
+        visit().view[name] = str(new)
+
+    return bound(widget, label, f"view-{name}", value, store, of_table=False, **more)
 
 
 def section_picker(name: str, options: Sequence[str]) -> str:
@@ -76,16 +104,25 @@ def section_picker(name: str, options: Sequence[str]) -> str:
     return choice(st.segmented_control, "Section", name, options, required=True, label_visibility="collapsed")
 
 
+def clickable_chart(figure: Figure, description: str, take: Callable[[float, float], Any]) -> None:
+    def take_first(event: Any) -> None:
+        for point in event.selection.points[:1]:
+            take(point["x"], point["y"])
+
+    chart(figure, description, on_select=on_change(description, description, take_first), selection_mode="points")
+
+
 def uploader(label: str, name: str, take: Callable[[Upload], Any], **more: Any) -> None:
     """Hands the file over and empties itself, so that the server holds no second copy."""
-    key = f"{name}-{visit().uploads}"
+    state = visit()
+    key = f"{name}-{state.uploads}"
 
-    def receive() -> None:
-        if file := st.session_state[key]:
-            visit().uploads += 1
+    def receive(file: Any) -> None:
+        if isinstance(file, UploadedFile):
+            with state.action():
+                take(Upload(file.name, file.getvalue()))
+            state.uploads += 1
             context: Any = get_script_run_ctx()
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-            with st.spinner("Reading the file…"):
-                take(Upload(file.name, file.getvalue()))
 
-    st.file_uploader(label, key=key, on_change=act(receive), **more)
+    st.file_uploader(label, key=key, on_change=on_change(name, key, receive, of_table=False), **more)

@@ -47,7 +47,7 @@ def test_play_step_move_the_start_diverge_and_repair(visitor):
     app = visitor()
     app.choose("Or try a sample", "A line you cannot see")
     app.go("Descent")
-    app.count_messages()
+    sent = app.exchange.sent
     step = app.chart().locator(".slider-label").first
     for expected in ("step 0,", "step 1,", "step 2,"):
         app.click("Step")
@@ -63,7 +63,7 @@ def test_play_step_move_the_start_diverge_and_repair(visitor):
     app.page.wait_for_timeout(400)
     assert app.trace(0, 3) == paused
     assert len(paused) > 4
-    assert app.messages_sent == 0, "frames play with no rerun"
+    assert app.exchange.sent == sent, "frames play with no rerun"
 
     app.click_chart(0, 70, 35)
     assert (app.trace(0, 3, "x")[0], app.trace(0, 3)[0]) == (approx(70, abs=4), approx(35, abs=4))

@@ -1,6 +1,8 @@
 """Every page and section, run without a browser."""
 
+import gc
 import json
+import weakref
 
 import plotly.graph_objects as go
 import pytest
@@ -28,8 +30,12 @@ def upload(app, content, name="table.csv"):
     return app.session_state["visit"]
 
 
+def widget(app, name):
+    return app.get_by_key(app.session_state["visit"].controls[name][0].key)
+
+
 def control(app, name):
-    return app.get_by_key(f"setting-{name}-{app.session_state['visit'].tables_held}")
+    return widget(app, f"setting-{name}")
 
 
 def errors(app):
@@ -162,7 +168,7 @@ def test_an_ambiguous_file_can_be_told_how_to_be_read():
     app = start()
     upload(app, b"x\ty\n1\t1,234\n2\t2,468\n3\t3,702\n")
     assert "ambiguous" in errors(app)
-    app.selectbox(key="rejected-decimal").set_value((",",)).run()
+    widget(app, "rejected-decimal").set_value((",",)).run()
     assert app.main.code[0].value == "y = 1.234·x"
 
 
@@ -178,6 +184,23 @@ def test_a_new_table_resets_what_was_tuned_and_never_picks_a_row_number():
         "auto",
         "auto",
     )
+
+
+def test_a_table_is_freed_once_another_replaces_it():
+    app = start()
+    visit = upload(app, TABLE.to_csv(index=False).encode())
+    visit.change(target="y", features=["x", "kind"])
+    held = []
+    for page in PAGES:
+        app.switch_page(f"app_pages/{page}.py").run()
+        for section in app.main.button_group[0].options:
+            visit.view[page] = section
+            check(app.run())
+            held += map(weakref.ref, (visit.loaded.frame, visit.loaded.corrected, visit.loaded.prepared))
+    visit.view.clear()
+    upload(app.switch_page("app_pages/fit.py").run(), b"u,v\n1,2\n2,4\n3,7\n")
+    gc.collect()
+    assert {type(each()).__name__ for each in held} == {"NoneType"}
 
 
 def test_a_mistyped_value_is_refused_and_the_old_one_stays():

@@ -1,0 +1,130 @@
+"""A second click made before the answer to the first has arrived. It repeats the old value of every control."""
+
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect
+
+LINE = b"x,y\n1,2\n2,4\n3,6\n5,10\n"
+
+
+@pytest.fixture
+def app(visitor, server):
+    """Its `held` list, while there is one, collects what the server sends."""
+    app = visitor()
+    app.held = None
+
+    def relay(page_end):
+        def pass_on(message):
+            if app.held is None:
+                page_end.send(message)
+            else:
+                app.held.append((page_end, message))
+
+        page_end.connect_to_server().on_message(pass_on)
+
+    app.page.route_web_socket("**/_stcore/stream*", relay)
+    app.open(server)
+    return app
+
+
+@contextmanager
+def answered_but_unseen(app):
+    sent, app.held = app.exchange.sent, app.held or []
+    yield
+    while app.exchange.sent == sent:
+        app.page.wait_for_timeout(20)
+    app.exchange.wait_for_answer()
+
+
+def catch_up(app):
+    held, app.held = app.held, None
+    for page_end, message in held:
+        page_end.send(message)
+    app.settle()
+
+
+def press(app, text):
+    with answered_but_unseen(app):
+        app.page.get_by_text(text).locator("visible=true").first.click()
+
+
+def pick_sample(app, title):
+    app.page.get_by_role("combobox", name="Or try a sample").click()
+    with answered_but_unseen(app):
+        app.page.get_by_role("option", name=title).click()
+
+
+def test_a_new_table_does_not_get_the_last_ones_columns(app):
+    pick_sample(app, "A line you can see")
+    press(app, "Residuals")
+    catch_up(app)
+    assert app.equation == "price = 2·size"
+
+
+def test_a_column_picked_from_the_last_tables_list_is_ignored(app):
+    pick_sample(app, "A line you can see")
+    app.page.get_by_role("combobox", name="Target").click()
+    with answered_but_unseen(app):
+        app.page.get_by_role("option", name="x", exact=True).click()
+    catch_up(app)
+    assert app.equation == "price = 2·size"
+
+
+def test_a_remedy_stays_applied(app):
+    app.type("Learning rate, typed", "3")
+    press(app, "Use learning rate")
+    press(app, "Log scale")
+    catch_up(app)
+    assert "Diverged" not in app.text
+    expect(app.page.get_by_label("Learning rate, typed")).not_to_have_value("3")
+
+
+def test_a_double_click_excludes_one_row(app):
+    app.upload("a.csv", b"x,y\n1,2\n2,4.1\n3,6\n4,30\n5,10\n6,11.9\n7,14\n8,16\n")
+    press(app, "Exclude it")
+    press(app, "Exclude it")
+    catch_up(app)
+    assert "7 of 8 rows used" in app.text
+
+
+def test_opening_a_fold_does_not_pass_for_going_back(app):
+    press(app, "Textbook mode")
+    press(app, "Terms and scaling")
+    catch_up(app)
+    assert "Textbook mode uses raw x" in app.page.get_by_test_id("stSidebar").inner_text()
+
+
+def test_two_quick_changes_both_hold(app):
+    for label, text in (("Learning rate, typed", "0,25"), ("Iterations, typed", "7")):
+        with answered_but_unseen(app):
+            app.page.get_by_label(label).fill(text)
+            app.page.get_by_label(label).press("Enter")
+    catch_up(app)
+    expect(app.page.get_by_label("Learning rate, typed")).to_have_value("0.25")
+    assert "after 7 steps" in app.text
+
+
+def test_an_upload_is_taken_once(app):
+    with answered_but_unseen(app):
+        app.page.locator("input[type=file]").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": LINE})
+        app.page.wait_for_timeout(1000)  # the file goes by a request of its own
+    press(app, "Residuals")
+    catch_up(app)
+    assert (app.equation, app.main.get_by_test_id("stAlert").count()) == ("y = 2·x", 1)
+
+
+def test_an_excluded_point_is_not_excluded_from_the_next_table(app):
+    app.go("Data")
+    app.click("Exclude points")
+    left, top = app.on_screen(0, app.trace(0, 0, "x")[0], app.trace(0, 0)[0])
+    with answered_but_unseen(app):
+        app.page.mouse.move(left - 1, top)
+        app.page.wait_for_timeout(200)
+        app.page.mouse.click(left, top)
+    pick_sample(app, "A line you can see")
+    press(app, "Correlations")
+    catch_up(app)
+    assert "rows used" not in app.text
+    app.go("Fit")
+    assert app.equation == "price = 2·size"
