@@ -8,9 +8,11 @@ from scipy.linalg import blas, lapack
 
 from core.arrays import Floats
 from core.design import Design
+from core.summary import triangular_factor
 from core.watch import Watch
 
 WORST_CONDITION = 1e10
+_TERMS_JOINING = 32
 
 
 def optima(design: Design, degrees: Sequence[int], lambdas: Sequence[float], l1_share: float, watch: Watch) -> Floats:
@@ -18,12 +20,15 @@ def optima(design: Design, degrees: Sequence[int], lambdas: Sequence[float], l1_
     sizes = np.array([design.size_at(degree) for degree in degrees])
     within = np.arange(design.size)[:, None] < sizes
     thetas = np.zeros((len(degrees), len(lambdas), design.size))
-    for column, lambda_ in enumerate(lambdas):
-        watch.tick("Comparing models", column / len(lambdas))
+    stronger = thetas[:, 0]
+    for done, column in enumerate(np.argsort(lambdas)[::-1]):
+        watch.tick("Comparing models", done / len(lambdas))
+        lambda_ = lambdas[column]
         factor = ridge_factor(design, lambda_ * (1 - l1_share))
         if lambda_ * l1_share:
             for row, size in enumerate(sizes):
-                thetas[row, column, :size] = _lasso(factor, size, design.intercept, lambda_ * l1_share)
+                thetas[row, column, :size] = _lasso(factor, design, lambda_ * l1_share, stronger[row, :size])
+            stronger = thetas[:, column]
             continue
         # A lower degree is a leading block, so one back substitution serves every degree.
         largest = determined_size(factor, sizes, lambda_)
@@ -63,28 +68,49 @@ def inverse(triangle: Floats) -> Floats:
     return lapack.dtrtri(triangle)[0]
 
 
-def _lasso(factor: Floats, size: int, intercept: bool, strength: float) -> Floats:
-    """Minimise ½‖Aθ − b‖² + strength·Σ|θ| with one non-negative least-squares solve, which gives true zeros.
+def _lasso(factor: Floats, design: Design, strength: float, guess: Floats) -> Floats:
+    """Minimise ½‖Aθ − b‖² + strength·Σ|θ| over as many terms as `guess` has."""
+    first, size = int(design.intercept), len(guess)
+    A, b = factor[first:size, first:size], factor[first:size, -1]
+    theta = np.zeros(size)
+    is_wide = size > max(design.rows, 2 * _TERMS_JOINING)
+    theta[first:] = _lasso_on_few(A, b, strength, guess[first:]) if is_wide else _lasso_on_all(A, b, strength)
+    if design.intercept:
+        theta[0] = (factor[0, -1] - factor[0, 1:size] @ theta[1:]) / factor[0, 0]
+    return theta
+
+
+def _lasso_on_few(A: Floats, b: Floats, strength: float, guess: Floats) -> Floats:
+    """With more terms than rows, most stay at zero. Others join until none outside pulls harder than the penalty."""
+    theta, joined = np.zeros_like(guess), guess != 0
+    pulls = np.abs((b - A @ guess) @ A)
+    while True:
+        waiting = np.flatnonzero(~joined & (pulls > strength))
+        joined[waiting[np.argsort(-pulls[waiting])[: max(_TERMS_JOINING, joined.sum() // 2)]]] = True
+        fewer = triangular_factor(np.column_stack([A[:, joined], b]))[: joined.sum()]
+        theta[joined] = _lasso_on_all(fewer[:, :-1], fewer[:, -1], strength)
+        pulls = np.abs((b - A @ theta) @ A)
+        if not (pulls[~joined] > strength).any():
+            return theta
+
+
+def _lasso_on_all(A: Floats, b: Floats, strength: float) -> Floats:
+    """One non-negative least-squares solve, which gives true zeros.
 
     The dual is a nearest-point problem under |Aᵀ·residual| ≤ strength, and θ is its multipliers.
     Coordinate descent, the usual way, stalls on powers.
     """
     from scipy.optimize import nnls  # slow to import, and only L1 needs it
 
-    first = int(intercept)
-    A, b = factor[first:size, first:size], factor[first:size, -1]
-    theta = np.zeros(size)
-    pull = b @ A
-    if size > first and np.abs(pull).max() > strength:
-        length, count = math.sqrt(b @ b), size - first
-        system = np.empty((count + 1, 2 * count))
-        system[:-1, :count], system[:-1, count:] = A, -A
-        system[-1] = bounds = (np.concatenate([pull, -pull]) - strength) / length
-        norms = np.sqrt(np.einsum("ij,ij->j", system, system))
-        goal = np.zeros(count + 1)
-        goal[-1] = 1.0
-        u = nnls(system / norms, goal, maxiter=200 * count)[0] / norms
-        theta[first:] = length * (u[:count] - u[count:]) / (1 - bounds @ u)
-    if intercept:
-        theta[0] = (factor[0, -1] - factor[0, 1:size] @ theta[1:]) / factor[0, 0]
-    return theta
+    pull, count = b @ A, len(b)
+    if not count or np.abs(pull).max() <= strength:
+        return np.zeros(count)
+    length = math.sqrt(b @ b)
+    system = np.empty((count + 1, 2 * count))
+    system[:-1, :count], system[:-1, count:] = A, -A
+    system[-1] = bounds = (np.concatenate([pull, -pull]) - strength) / length
+    norms = np.sqrt(np.einsum("ij,ij->j", system, system))
+    goal = np.zeros(count + 1)
+    goal[-1] = 1.0
+    u = nnls(system / norms, goal, maxiter=200 * count)[0] / norms
+    return np.asarray(length * (u[:count] - u[count:]) / (1 - bounds @ u))

@@ -11,9 +11,9 @@ import pandas as pd
 from core.errors import InputError
 from core.rows import Columns, Rows, count_distinct
 from core.settings import DEFAULTS, PREPARATION, Settings
-from core.summary import Summary, merge, summarise
+from core.summary import SUMMARISING, Summary, merge, summarise
 from core.terms import Family, Scaling
-from core.threads import one_blas_thread
+from core.threads import one_blas_thread, side_by_side
 from core.validation.splits import Split, deal
 from core.watch import Watch
 
@@ -64,7 +64,7 @@ class Prepared:
         """Summaries of at least this degree."""
         degree, summaries = max(degree, 1), self._summaries
         if summaries is None or len(summaries.whole.terms) < self.family.count(degree):
-            with one_blas_thread(len(self.training)):
+            with one_blas_thread(len(self.training), self.family.count(degree)):
                 summaries = self._summaries = self._summarise(degree, watch or Watch())
         return summaries
 
@@ -98,10 +98,13 @@ class Prepared:
                 f"{plan.description.capitalize()} is too costly for {len(terms)} terms. Use k-fold with 10 folds."
             )
         scaling, y_centre = Scaling.standardising(training.x, terms.categorical), float(training.y[0])
-        parts = [
-            summarise(training[part], terms, scaling, y_centre, watch.part(number, len(plan.parts)))
-            for number, part in enumerate(plan.parts)
-        ]
+        parts = side_by_side(
+            lambda part, watch: summarise(training[part], terms, scaling, y_centre, watch),
+            plan.parts,
+            len(training),
+            SUMMARISING,
+            watch,
+        )
 
         def fold(split: Split) -> Fold:
             merged = merge([parts[number] for number in split.training])

@@ -16,6 +16,7 @@ from core.rows import Rows
 from core.terms import Scaling, Terms
 from core.watch import Watch
 
+SUMMARISING = "Summarising the rows"
 _FACTORS_BEFORE_MERGING = 16
 
 
@@ -68,7 +69,7 @@ def summarise(rows: Rows, terms: Terms, scaling: Scaling, y_centre: float, watch
     """One pass over the rows, a block at a time, so that the whole term matrix never exists."""
     factors: list[Floats] = []
     for block in terms.blocks(len(rows)):
-        watch.tick("Summarising the rows", block.start / len(rows))
+        watch.tick(SUMMARISING, block.start / len(rows))
         y = rows.y[block]
         matrix = np.empty((len(terms) + 1, len(y)))
         terms.values(scaling.apply(rows.x[:, block]), out=matrix[:-1])

@@ -1,14 +1,56 @@
-"""Blocks that fit one core's cache take twice as long when BLAS shares them between cores."""
+"""Cores take whole parts of a table. A block that fits one core's cache takes twice as long when BLAS shares it."""
 
+import math
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
-from typing import Any
+from threading import Event
+from typing import Any, TypeVar
 
-_WORTH_IT_FROM_ROWS = 20_000  # finding the libraries takes longer than a small job
+from core.watch import Watch
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MOST_THREADS = 4
+_SECONDS_BETWEEN_TICKS = 0.05
+_WORTH_IT_FROM_ROWS, _WORTH_IT_FROM_TERMS = 20_000, 64  # finding the libraries takes longer than a small job
 
 
-def one_blas_thread(rows: int) -> AbstractContextManager[Any]:
-    return _controller().limit(limits=1, user_api="blas") if rows >= _WORTH_IT_FROM_ROWS else nullcontext()
+def side_by_side(
+    work: Callable[[Item, Watch], Result], items: Sequence[Item], rows: int, task: str, watch: Watch
+) -> list[Result]:
+    """The results in order. Only the calling thread ticks `watch`, since front ends report from that one."""
+    if rows < _WORTH_IT_FROM_ROWS:
+        return [work(item, watch.part(number, len(items))) for number, item in enumerate(items)]
+    shares, abandoned = [0.0] * len(items), Event()
+
+    def run(number: int) -> Result:
+        def report(_: str, share: float) -> None:
+            if abandoned.is_set():
+                raise CancelledError
+            shares[number] = share
+
+        report(task, 0.0)
+        result = work(items[number], Watch(math.inf, report))
+        report(task, 1.0)
+        return result
+
+    with one_blas_thread(rows), ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        futures = [pool.submit(run, number) for number in range(len(items))]
+        try:
+            while wait(futures, _SECONDS_BETWEEN_TICKS).not_done:
+                watch.tick(task, sum(shares) / len(items))
+        finally:
+            abandoned.set()
+    return [future.result() for future in futures]
+
+
+def one_blas_thread(rows: int, terms: int = 0) -> AbstractContextManager[Any]:
+    is_small = rows < _WORTH_IT_FROM_ROWS and terms < _WORTH_IT_FROM_TERMS
+    return nullcontext() if is_small else _controller().limit(limits=1, user_api="blas")
 
 
 @cache

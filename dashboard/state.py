@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from threading import Timer
 from typing import Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 import core
 from core import Fit, InputError, Model, Settings
 from core.model.predictions import Predictions
+from core.overview import describe_columns
 from core.prepared import Prepared, resolve
 from core.rows import Columns
 from core.settings import AUTO, DEFAULTS, STEERING, STOP_RULES
@@ -39,6 +41,10 @@ class Loaded:
     def of(cls, table: Table, edits: Edits) -> "Loaded":
         corrected = edits.corrected(table.frame)
         return cls(table, corrected, edits.included(corrected))
+
+    @cached_property
+    def description(self) -> pd.DataFrame:
+        return describe_columns(self.corrected)
 
     def columns_of(self, *kinds: str) -> list[str]:
         return [name for name, column in self.frame.items() if column_kind(column) in kinds]

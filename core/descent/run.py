@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import EPSILON, Floats, rounded
 from core.descent.loop import History, Steps, Stops, descend
-from core.descent.steps import RowStream, SingleRowStepper, Stepper, mini_batch_gradient
+from core.descent.steps import RowStream, SingleRowStepper, Stepper, epochs, mini_batch_gradient
 from core.descent.updates import Adam, Momentum, Rate, Update, plain
 from core.design import y_spread
 from core.errors import InputError
@@ -179,9 +179,18 @@ def _rate(problem: Problem, settings: Settings, start: Floats, batch_size: int |
 
 def _longest_row(problem: Problem, whitened: bool) -> float:
     """max ‖x‖², in the coordinates of the steps."""
-    design, x = problem.design, problem.prepared.training.x
+    design, prepared = problem.design, problem.prepared
     to_coordinates = design.to_weights @ problem.whitener if whitened else design.to_weights
-    return float(design.terms.squared_lengths(to_coordinates, design.scaling, x).max())
+    return prepared.remember(
+        (
+            "longest row",
+            design.terms,
+            design.scaling.centres.tobytes(),
+            design.scaling.scales.tobytes(),
+            to_coordinates.tobytes(),
+        ),
+        lambda: float(design.terms.squared_lengths(to_coordinates, design.scaling, prepared.training.x).max()),
+    )
 
 
 def _steps(problem: Problem, settings: Settings, rate: Rate, whitener: Floats | None, batch_size: int | None) -> Steps:
@@ -194,7 +203,7 @@ def _steps(problem: Problem, settings: Settings, rate: Rate, whitener: Floats | 
     update, shrink = updates[settings.update], cost.shrink if cost.has_lasso else None
     if batch_size is None:
         return Stepper(cost.gradient, rate, update, whitener, shrink)
-    stream = RowStream(problem.term_rows, cost.m, settings.seed)
+    stream = RowStream(problem.term_rows, epochs(problem.prepared, settings.seed), cost.m)
     if batch_size == 1 and update is plain and not problem.lambda_:
         return SingleRowStepper(stream, rate, whitener)
     return Stepper(mini_batch_gradient(stream, batch_size, cost.ridge / cost.m), rate, update, whitener, shrink)

@@ -9,6 +9,7 @@ from scipy.linalg import blas
 
 from core.arrays import Floats, Indices
 from core.descent.updates import Rate, Update, plain
+from core.prepared import Prepared
 
 Gradient = Callable[[Floats], Floats]
 TermRows = Callable[[Indices], tuple[Floats, Floats]]
@@ -42,9 +43,11 @@ class Stepper:
         return theta
 
 
-def epochs(rows: int, seed: int) -> Iterator[Indices]:
-    """The order of the rows in each epoch."""
-    random = np.random.RandomState(seed)
+def epochs(prepared: Prepared, seed: int) -> Iterator[Indices]:
+    """The order of the training rows in each epoch."""
+    rows, random = len(prepared.training), np.random.RandomState([seed, 1])
+    if prepared.plan.scheme != "forward":
+        yield np.arange(rows)  # dealing has shuffled them, and a large table may need no second epoch
     while True:
         yield random.permutation(rows)
 
@@ -52,11 +55,9 @@ def epochs(rows: int, seed: int) -> Iterator[Indices]:
 class RowStream:
     """Terms and targets in shuffled order, epoch after epoch. Only a few thousand rows' terms exist at a time."""
 
-    def __init__(self, term_rows: TermRows, rows: int, seed: int) -> None:
+    def __init__(self, term_rows: TermRows, orders: Iterator[Indices], rows: int) -> None:
         size = _ROWS_FETCHED_TOGETHER
-        self._chunks = (
-            term_rows(order[start : start + size]) for order in epochs(rows, seed) for start in range(0, rows, size)
-        )
+        self._chunks = (term_rows(order[start : start + size]) for order in orders for start in range(0, rows, size))
         self._X, self._y, self._used = np.empty(0), np.empty(0), 0
         self._rows, self._taken = rows, 0
 

@@ -14,7 +14,7 @@ def held_out_mae(problem: Problem, settings: Settings) -> float:
     if plan.by_leverage:
         weights = (problem.design.to_summary @ problem.optimum)[None, None]
         left_out = LeaveOneOut(prepared, settings, (problem.degree,), (problem.lambda_,), weights, Watch())
-        return left_out.totals(prepared.training, 1, Watch()).item() / len(prepared.training)
+        return float(np.sum(left_out.totals(1, Watch()))) / len(prepared.training)
     total, count = 0.0, 0
     for number, split in enumerate(plan.splits):
         for rows in (prepared.training[plan.parts[part]] for part in split.held_out):

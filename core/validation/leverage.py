@@ -5,6 +5,7 @@ This is exact with no penalty. With ridge it holds the scaling fixed at that of 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
@@ -16,9 +17,11 @@ from core.prepared import Prepared
 from core.problem import design_for
 from core.rows import Rows
 from core.settings import Settings
+from core.threads import side_by_side
 from core.watch import Watch
 
-_ROWS_AT_ONCE = 1_280  # so that every λ's errors for them stay in the processor's cache
+_TASK = "Leaving out each row"
+_ERRORS_AT_ONCE = 100_000  # few enough for the processor's cache, and enough that threads seldom wait for Python
 _LEAST_SUPPORT = 1e-10  # 1 − leverage: below it, the other rows do not determine this one's prediction
 
 
@@ -46,6 +49,7 @@ class LeaveOneOut:
         """`weights` are each candidate's on all the rows: (degrees, lambdas, terms)."""
         self._summary = summary = prepared.whole(max(degrees), watch)
         self._terms = summary.terms.up_to(max(degrees))
+        self._parts = [prepared.training[part] for part in prepared.plan.parts]
         self._shape = weights.shape[:2]
         self._groups = []
         strengths = np.array(lambdas)
@@ -60,8 +64,11 @@ class LeaveOneOut:
                     coordinates, support = _leverage_maps(design, design.size_at(degree), count, strengths[among])
                     self._groups.append(_Group(place, among, coordinates, support, to_residuals))
 
-    def totals(self, rows: Rows, power: int, watch: Watch) -> Floats:
-        """Σ |error|^power for each candidate, with power 1 or 2: (degrees, lambdas)."""
+    def totals(self, power: int, watch: Watch) -> list[Floats]:
+        """Σ |error|^power, with power 1 or 2, in each part of the rows: (degrees, lambdas)."""
+        return side_by_side(partial(self._totals, power), self._parts, self._summary.rows, _TASK, watch)
+
+    def _totals(self, power: int, rows: Rows, watch: Watch) -> Floats:
         sums = [np.zeros(len(group.lambdas)) for group in self._groups]
         for matrix in self._blocks(rows, watch):
             for group, total in zip(self._groups, sums, strict=True):
@@ -79,9 +86,9 @@ class LeaveOneOut:
 
     def _blocks(self, rows: Rows, watch: Watch) -> Iterator[Floats]:
         """y above the terms, so that a lower degree is a leading block."""
-        size = _ROWS_AT_ONCE * (1 if self._shape[1] > 4 else 4)
+        size = min(max(_ERRORS_AT_ONCE // max(self._shape[1], len(self._terms)), 1_024), 8_192)
         for start in range(0, len(rows), size):
-            watch.tick("Leaving out each row", start / len(rows))
+            watch.tick(_TASK, start / len(rows))
             block = rows[start : start + size]
             matrix = np.empty((len(self._terms) + 1, len(block)))
             np.subtract(block.y, self._summary.y_centre, out=matrix[0])

@@ -36,9 +36,11 @@ class Plan:
     by_leverage: bool = False  # leave-one-out without refits; the splits only group its errors
     overlap: float = 0.0  # held-out rows per training row, where held-out sets overlap
 
-    def indices(self, parts: tuple[int, ...]) -> Indices:
+    def indices(self, parts: tuple[int, ...], last: int = 0) -> Indices:
+        """The rows of these parts, or only the `last` so many."""
         chosen = (self.parts[number] for number in parts)
-        return np.concatenate([np.arange(p.start, p.stop) if isinstance(p, slice) else p for p in chosen])
+        listed = (range(part.start, part.stop)[-last:] if isinstance(part, slice) else part[-last:] for part in chosen)
+        return np.concatenate([np.arange(p.start, p.stop) if isinstance(p, range) else p for p in listed])[-last:]
 
 
 def deal(rows: int, times: np.ndarray | None, settings: Settings) -> tuple[Indices, int, Plan]:

@@ -76,7 +76,7 @@ def learning_curve(problem: Problem, settings: Settings, watch: Watch) -> Learni
     train, validation = np.zeros((2, len(sizes) + 1))
     for split, fold in zip(plan.splits, folds, strict=True):
         whole = fold.training.up_to(max(problem.degree, 1))
-        latest = prepared.training[plan.indices(split.training)[-_LARGEST_SUBSET:]]
+        latest = prepared.training[plan.indices(split.training, last=_LARGEST_SUBSET)]
         subsets = [summarise(latest[-size:], whole.terms, whole.scaling, whole.y_centre, watch) for size in sizes]
         for place, summary in enumerate([*subsets, whole]):
             weights = weights_on(summary, prepared, settings, (problem.degree,), (problem.lambda_,), watch)[0, 0]

@@ -49,7 +49,7 @@ def sweep(
     tried_lambdas = _checked("lambda_", [settings.lambda_] if lambdas is None else lambdas)
     settings.but(lambda_=tried_lambdas[-1])  # refuses a λ that has no penalty to go with it
     key = (tried_degrees, tried_lambdas, settings.l1_share, settings.intercept, settings.standardised)
-    with one_blas_thread(len(prepared.training)):
+    with one_blas_thread(len(prepared.training), prepared.family.count(tried_degrees[-1])):
         return prepared.remember(key, lambda: _search(prepared, settings, tried_degrees, tried_lambdas, watch))
 
 
@@ -93,13 +93,12 @@ def _search(
     summaries, plan = prepared.summaries(degrees[-1], watch), prepared.plan
     whole = summaries.whole
     baseline: list[Any] = []
-    errors, sizes = [], []
+    errors: list[Floats] = []
+    sizes = []
     fitted = weights_on(whole, prepared, settings, degrees, lambdas, watch)
     if plan.by_leverage:
-        left_out = LeaveOneOut(prepared, settings, degrees, lambdas, fitted, watch)
-        for number, part in enumerate(plan.parts):
-            rows = prepared.training[part]
-            errors.append(left_out.totals(rows, 2, watch.part(number, len(plan.parts))))
+        errors = LeaveOneOut(prepared, settings, degrees, lambdas, fitted, watch).totals(2, watch)
+        for rows in (prepared.training[part] for part in plan.parts):
             baseline.append(np.sum((rows.y - whole.y_mean) ** 2) * (whole.rows / (whole.rows - 1)) ** 2)
             sizes.append(len(rows))
     for number, fold in enumerate(summaries.folds):

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.overview import describe_columns
 from core.section import MOST_POINTS, Section
 from core.sharing.project import PASTED, TYPED, Project, Upload
 from core.tables.edits import as_written
@@ -70,7 +69,7 @@ def cells() -> None:
 
 
 def columns() -> None:
-    described, reading = describe_columns(loaded().corrected), _project().reading
+    described, reading = loaded().description, _project().reading
     key = f"kinds-{visit().tables_held}-{bool(visit().error)}"
     from_file = isinstance(_project().source, Upload)
 

@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -52,7 +54,7 @@ def test_iterates_equal_a_plain_loop(optimizer, size, extra):
     result = core.fit(frame, **settings | extra, max_iterations=steps, seed=3)
     dealt = frame.iloc[result.prepared.training.positions]
     X, y = design_matrix(dealt, 3), dealt.y.to_numpy()
-    orders = epochs(50, 3)
+    orders = epochs(result.prepared, 3)
     batches = [
         order[start : start + size] for order in [next(orders) for _ in range(steps)] for start in range(0, 50, size)
     ]
@@ -79,10 +81,15 @@ def test_a_mini_batch_of_all_rows_is_batch():
     assert mini.run.history.thetas == approx(batch.run.history.thetas, abs=1e-12)
 
 
-def test_each_epoch_is_reshuffled_and_seeded():
-    first, second = (list(zip(range(2), epochs(30, 5), strict=False)) for _ in range(2))
-    assert sorted(first[1][1]) == list(range(30))
-    assert first[0][1].tolist() != first[1][1].tolist() == second[1][1].tolist()
+@pytest.mark.parametrize("cv", ["k-fold", "forward"])
+def test_each_epoch_is_reshuffled_and_seeded(cv):
+    def rows_by_epoch(seed):
+        prepared = core.prepare(noisy_table(30), target="y", cv=cv, seed=seed)
+        return [tuple(prepared.training.positions[order]) for order in islice(epochs(prepared, seed), 3)]
+
+    assert rows_by_epoch(5) == rows_by_epoch(5)
+    assert {tuple(sorted(rows)) for rows in rows_by_epoch(5)} == {tuple(range(30))}
+    assert len({*rows_by_epoch(5), *rows_by_epoch(6), tuple(range(30))}) == 7
 
 
 @pytest.mark.parametrize("penalty", ["none", "ridge", "elastic-net"])
