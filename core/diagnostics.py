@@ -1,14 +1,19 @@
 """Residuals, their normal quantiles, and the rows that pull hardest on the fit."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.arrays import Floats, Indices
+from core.errors import InputError
+from core.fitting import Fit, fit
 from core.model import Model
 from core.problem import Problem
 from core.section import shown_rows
+from core.settings import DEFAULTS, DESCENT
 
+_SMALL_TABLE = 60
 _QUANTILES = 200
 _MOST_MARKED = 20
 _FALSE_ALARMS = 0.01  # of tables with normal errors
@@ -29,6 +34,20 @@ class Diagnostics:
     @property
     def influential(self) -> np.ndarray:
         return np.zeros(len(self.fitted), dtype=bool) if self.cook is None else self.cook > self.threshold
+
+
+def lone_outlier(result: Fit) -> int | None:
+    """Its place in the table. Among few rows, such as a set of standards, one wild point is probably a slip."""
+    if len(result.prepared.training) > _SMALL_TABLE:
+        return None
+    if not result.problem.degree:
+        # The slip may be why no curve beat the mean, so it is sought beside a line.
+        with suppress(InputError):
+            result = fit(result.prepared, result.settings.but(**DEFAULTS.pick(DESCENT)), degree=1)
+    if not result.model:
+        return None
+    found = diagnose(result.problem, result.run.theta, result.model)
+    return int(found.positions[found.outlying][0]) if found.outlying.sum() == 1 else None
 
 
 def diagnose(problem: Problem, theta: Floats, model: Model) -> Diagnostics:

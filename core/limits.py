@@ -1,5 +1,6 @@
 """How much work one job may ask for."""
 
+import math
 from dataclasses import dataclass
 
 MEGABYTE = 2**20
@@ -15,6 +16,7 @@ class Limits:
     """The limits that differ between one's own machine and a server that visitors share."""
 
     file_bytes: int
+    all_files_bytes: float  # every visitor's large files together
     workbook_bytes: int  # once unpacked
     cells: int
     generated_rows: int
@@ -22,8 +24,18 @@ class Limits:
 
 
 LOCAL = Limits(
-    file_bytes=500 * MEGABYTE, workbook_bytes=500 * MEGABYTE, cells=250_000_000, generated_rows=1_000_000, seconds=600
+    file_bytes=500 * MEGABYTE,
+    all_files_bytes=math.inf,
+    workbook_bytes=500 * MEGABYTE,
+    cells=250_000_000,
+    generated_rows=1_000_000,
+    seconds=600,
 )
 HOSTED = Limits(
-    file_bytes=10 * MEGABYTE, workbook_bytes=40 * MEGABYTE, cells=2_000_000, generated_rows=100_000, seconds=10
+    file_bytes=10 * MEGABYTE,
+    all_files_bytes=25 * MEGABYTE,
+    workbook_bytes=40 * MEGABYTE,
+    cells=2_000_000,
+    generated_rows=100_000,
+    seconds=10,
 )

@@ -22,7 +22,7 @@ from core.tables.edits import Edits
 from core.validation.panels import HIGHEST_DEGREE_SHOWN
 from core.validation.sweep import auto_degrees
 from core.watch import Watch
-from dashboard.hosting import limits
+from dashboard.hosting import admit, limits
 from dashboard.samples import sample_table
 
 _TERMS = ("target", "features", "degree", "intercept", "products", "per_level")
@@ -115,6 +115,8 @@ class Visit:
     def open(self, project: Project) -> None:
         """With no target in its settings, a target and a feature are suggested."""
         source, loaded = project.source, None
+        if isinstance(source, Upload):
+            admit(source, self.project)
         if not isinstance(source, Absent):
             loaded = Loaded.of(_read(source, project.reading), project.edits)
             project = replace(project, settings=_with_columns(project.settings, loaded))
@@ -140,6 +142,7 @@ class Visit:
                 edits = waiting.edits if same else Edits()
                 project = Project(upload, waiting.settings, reading or waiting.reading, edits)
                 notice = "" if same else "This file has the link's name but other contents, so the numbers may differ."
+        admit(upload, waiting)  # first, since a file that cannot be read is kept too
         try:
             self.open(project)
         except InputError as error:

@@ -4,14 +4,13 @@ from core.export.function import Function, indented
 from core.export.text import origin_of
 from core.features import SECONDS_IN, Feature
 
-_LEVEL_OF = '''\
-def level_of(value, levels):
-    """The level's place in the list, forgiving case and stray spaces."""
-    if value is not None and value == value:
-        for place, level in enumerate(levels):
-            if str(value).casefold().split() == level.casefold().split():
-                return place
-    raise ValueError(f"{value!r} is not one of {levels}")'''
+_LEVEL_OF = r'''def level_of(value, levels):
+    """The level's place in the list, forgiving case, stray spaces and 4.0 for 4."""
+    texts = (" ".join(str(each).casefold().split()) for each in [*levels, value])
+    *known, given = (re.sub(r"^(-?\d+)\.0$", r"\1", text) for text in texts)
+    if value is None or value != value or given not in known:
+        raise ValueError(f"{value!r} is not one of {levels}")
+    return known.index(given)'''
 
 _ELAPSED = '''\
 def elapsed(moment, origin, unit_seconds):
@@ -48,7 +47,7 @@ class Python(Function):
             result = self.statement("return ", "")
         body = [f'"""{first}', *rest, '"""', *self.declarations(), *result]
 
-        imports = ["import math"] * self.takes_root
+        imports = ["import math"] * self.takes_root + ["import re"] * description.has("category")
         imports += ["from datetime import datetime, timedelta"] * (description.has("date") or output.kind == "date")
         parts = [
             "\n".join(imports),

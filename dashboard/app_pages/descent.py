@@ -1,7 +1,5 @@
 """Watch the descent on the loaded table."""
 
-from importlib.resources import files
-
 import streamlit as st
 
 from core.descent import races
@@ -13,8 +11,6 @@ from dashboard.charts.descent import race_costs, race_paths
 from dashboard.parts import results
 from dashboard.parts.session import chart, current_fit, on_phone, visit, working
 from dashboard.parts.widgets import choice, clickable_chart, for_spec, section_picker, switch
-
-KEYBOARD = f"<script>{files('dashboard.parts').joinpath('keyboard.js').read_text()}</script>"
 
 state = visit()
 shown = section_picker("descent", ["Watch", "First steps", "Race: rates", "Race: batch sizes", "Race: scaling"])
@@ -59,7 +55,6 @@ with working() as watch:
         land = landscape(problem, pair, [run.history]) if size > 1 else None
         drawn = animation(fit, section, land, surface=surface, stacked=on_phone())
         clickable_chart(drawn, "The descent, step by step", move_start)
-        st.html(KEYBOARD, unsafe_allow_javascript=True)
         hint = "Click the contours to start there. The star is the optimum. " if land and not surface else ""
         if size > 2:
             hint += (

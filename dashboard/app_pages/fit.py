@@ -14,8 +14,7 @@ from dashboard.samples import GENERATED
 fit, project = current_fit(), visit().project
 model, settings = fit.model, fit.settings
 results.show_verdict(results.verdict_of(fit))
-if model:
-    fit_details.lone_outlier(fit, model)
+fit_details.offer_to_exclude(fit)
 if fit.notes:
     st.caption(literal(" ".join(fit.notes)))
 

@@ -1,8 +1,13 @@
 """The textbook's examples, computed live."""
 
+from functools import partial
+from itertools import pairwise
+
 import streamlit as st
 
 from dashboard.lessons import on_functions, on_tables
+from dashboard.parts.actions import act
+from dashboard.parts.session import visit
 from dashboard.parts.widgets import choice
 
 LESSONS = {
@@ -19,14 +24,11 @@ LESSONS = {
 }
 
 titles = list(LESSONS)
-title = choice(
-    st.pills,
-    "Lesson",
-    "lesson",
-    titles,
-    format_func=lambda name: f"{titles.index(name) + 1} · {name}",
-    required=True,
-    label_visibility="collapsed",
-)
-st.header(title, anchor=False)
+numbered = {title: f"{number} · {title}" for number, title in enumerate(titles, 1)}
+with st.sidebar:
+    title = choice(st.radio, "Lessons", "lesson", titles, format_func=numbered.get)
+st.header(numbered[title], anchor=False)
 LESSONS[title](*st.columns([2, 3], gap="large"))
+if following := dict(pairwise(titles)).get(title):
+    turn = act(partial(visit().view.update, lesson=following))
+    st.button(f"Next: {following}", icon=":material/arrow_forward:", type="tertiary", on_click=turn)

@@ -38,9 +38,9 @@ def cells() -> None:
     names = list(frame)
     # Columns are edited under their places: a user's names could clash with the editor's own.
     titles = {str(place): st.column_config.Column(name) for place, name in enumerate(names)}
-    titles["exclude"] = st.column_config.CheckboxColumn("exclude", width="small")
+    titles["exclude"] = st.column_config.CheckboxColumn("exclude", width=90, pinned=True)
     shown = page.set_axis(list(titles)[:-1], axis="columns")
-    shown["exclude"] = frame.index[first : first + size].isin(edits.excluded)
+    shown.insert(0, "exclude", frame.index[first : first + size].isin(edits.excluded))
 
     def correct(edited: Any) -> None:
         corrected = visit().edits

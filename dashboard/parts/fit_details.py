@@ -7,7 +7,7 @@ import streamlit as st
 from core import Fit, Model
 from core.cost import COST_LATEX
 from core.descent.landscape import theta_names
-from core.diagnostics import diagnose
+from core.diagnostics import diagnose, lone_outlier
 from core.model.intervals import LEVEL, coefficient_table
 from core.validation.panels import SMALL_SAMPLE, Panels, small_sample, three_fits
 from core.wording import counted, figure
@@ -17,7 +17,6 @@ from dashboard.parts.results import show_numbers
 from dashboard.parts.session import chart, literal, loaded, visit, working
 from dashboard.parts.widgets import switch
 
-_SMALL_TABLE = 60
 _MOST_NAMED = 20
 
 
@@ -46,7 +45,7 @@ def show_panels(found: Panels, along: str) -> None:
 
 def residuals(fit: Fit, model: Model) -> None:
     found = diagnose(fit.problem, fit.run.theta, model)
-    lines = _lines(found.positions)
+    lines = np.asarray(loaded().table.lines[loaded().frame.index[found.positions]])
     left, right = st.columns(2)
     with left:
         chart(residual_chart(found, lines, model.rows), "Residuals against fitted values")
@@ -72,22 +71,13 @@ def residuals(fit: Fit, model: Model) -> None:
     )
 
 
-def lone_outlier(fit: Fit, model: Model) -> None:
-    """In a small table, such as a set of standards, one wild point is probably a slip, and it bends the curve."""
-    if model.rows > _SMALL_TABLE:
-        return
-    found = diagnose(fit.problem, fit.run.theta, model)
-    positions = found.positions[found.outlying]
-    if len(positions) == 1:
-        sentence = f"line {_lines(positions)[0]} lies further from the curve than chance explains. Check it."
-        rows = loaded().frame.index[positions].tolist()
+def offer_to_exclude(fit: Fit) -> None:
+    if (position := lone_outlier(fit)) is not None:
+        rows = [int(loaded().frame.index[position])]
+        sentence = f"line {loaded().table.lines[rows[0]]} lies further from the curve than chance explains. Check it."
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(f"**Outlier:** {sentence}", icon=":material/warning:")
             st.button("Exclude it", on_click=act(lambda: visit().edit(visit().edits.excluding(rows))))
-
-
-def _lines(positions: np.ndarray) -> np.ndarray:
-    return np.asarray(loaded().table.lines[loaded().frame.index[positions]])
 
 
 def numbers(fit: Fit, model: Model) -> None:

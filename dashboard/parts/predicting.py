@@ -19,7 +19,7 @@ from core.sharing.project import Project, Upload
 from core.tables import ReadOptions
 from core.wording import figure
 from dashboard.charts.fit import model_curve
-from dashboard.hosting import limits
+from dashboard.hosting import admit, limits
 from dashboard.parts.reading import reading_form
 from dashboard.parts.results import show_numbers
 from dashboard.parts.session import chart, literal, visit
@@ -79,6 +79,7 @@ def uploaded_rows(model: Model, level: float) -> None:
     state = visit()
 
     def take(upload: Upload) -> None:
+        admit(upload, state.rows_to_predict)
         state.rows_to_predict = Project(upload)
 
     def reread(reading: ReadOptions) -> None:

@@ -56,6 +56,9 @@ def test_play_step_move_the_start_diverge_and_repair(visitor):
     app.page.keyboard.press("Tab")
     app.chart().get_by_role("button").filter(has_text="Step").press("Enter")
     expect(step).to_contain_text("step 3,")
+    for key, expected in (("ArrowLeft", "step 2,"), ("ArrowRight", "step 3,")):
+        app.chart().get_by_role("slider").press(key)
+        expect(step).to_contain_text(expected)
     assert app.chart().locator(".contourlevel path").count() > 5
     app.click("Play")
     app.click("Pause")
@@ -112,7 +115,7 @@ def test_exclude_and_restore_a_point_and_correct_a_cell(visitor):
 
     app.click("Rows")
     grid = app.main.get_by_test_id("stDataFrame").bounding_box()
-    app.page.mouse.dblclick(grid["x"] + grid["width"] * 0.6, grid["y"] + grid["height"] * 4.5 / 8)
+    app.page.mouse.dblclick(grid["x"] + grid["width"] * 0.8, grid["y"] + grid["height"] * 4.5 / 8)
     app.page.locator("#portal input").fill("8")
     app.page.keyboard.press("Enter")
     expect(app.page.get_by_text("Undo 1 correction")).to_be_visible()
@@ -124,7 +127,8 @@ def test_a_lesson_opens_in_the_main_pages_and_the_users_table_comes_back(visitor
     app = visitor()
     app.upload("mine.csv", OUTLIER)
     app.go("Learn")
-    app.click("Descent finds the line", exact=False)
+    app.click("The gradient", exact=False)
+    app.click("Next: Descent finds the line")
     app.click("Open this on the Descent page")
     assert "Converged after 8,572 steps" in app.text
     app.click("Back to mine.csv")

@@ -31,6 +31,11 @@ def test_python_does_not_take_a_missing_value_for_a_level():
             predict(missing)
 
 
+def test_python_takes_a_whole_number_for_its_level():
+    predict = python_function(fitted({"x": ["4", "6.0", "v1.0", "v1"] * 2}, [1, 2, 3, 4] * 2, degree=1)[0])
+    assert [predict(level) for level in (4.0, 4, 6, "v1.0", "V1")] == pytest.approx([1, 1, 2, 3, 4])
+
+
 def test_a_plain_line_is_plain_code():
     assert "    return 2.0 * size\n" in export(example("line")[0], "python")
 
