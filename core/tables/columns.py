@@ -1,6 +1,5 @@
 """Giving each column its type: numbers, dates, a category or plain text."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -10,18 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.limits import MAX_LEVELS
-from core.tables.dates import NOT_A_DATE, could_be_dates, dates_from_numbers, parse_dates
+from core.tables.date_numbers import are_dates, dates_from_numbers
+from core.tables.date_spelling import is_date
+from core.tables.dates import NOT_A_DATE, parse_dates
 from core.tables.grid import Cells, Grid
 from core.tables.names import folded, tidied, unique_names
 from core.tables.numbers import numeric_marks, parse_numbers, points_look_decimal
 from core.tables.options import ReadOptions
-from core.tables.spelling import MISSING_LOWERCASE, is_date, is_word
+from core.tables.spelling import MISSING_LOWERCASE, is_word
 from core.tables.strings import Strings, among, as_mask, matches, spread_sample, strings, stripped
 from core.tables.table import MAX_LISTED, shortened
 
-DATE_NAME = re.compile(
-    r"(?<![a-z])(?<!to.)(?:date|datum|fecha)(?![a-z])|^(?:day|datetime|yyyymmdd)$|日期", re.IGNORECASE
-)
 GLANCE = 200  # cells that tell which type is worth trying
 LEVELS_THAT_LOOK_MISSING = {"none", "nil"}  # beside "mild" and "severe" they are answers
 
@@ -55,8 +53,9 @@ def type_column(name: str, cells: Cells, options: ReadOptions) -> Column:
         return Column(text.astype("category") if kind == "category" else text)
 
     text = strings([]) if cells.text is None else cells.text
-    if kind is None and cells.numbers is None and _is_all_words(text, options):
-        return Column(_labels(cells, options))
+    is_long_text = cells.numbers is None and len(text) > GLANCE
+    if is_long_text and not (kind or options.missing) and (column := _at_a_glance(cells, options)):
+        return column
     text = stripped(text)
     is_present = as_mask(text.is_valid()) & ~_is_marked(text, MISSING_LOWERCASE, options)
     text, positions = text if is_present.all() else text.filter(is_present), np.flatnonzero(is_present)
@@ -90,12 +89,16 @@ def ready_number_columns(first_rows: Grid, options: ReadOptions) -> tuple[dict[i
     return ready, decimal
 
 
-def _is_all_words(text: Strings, options: ReadOptions) -> bool:
-    """A glance that spares a long column of names the attempts that are bound to fail."""
-    glance = stripped(strings(spread_sample(text, GLANCE)))
-    if len(text) <= GLANCE or _is_marked(glance, set(), options).any():
-        return False
-    return all(is_word(cell) and not cell[:1].isdigit() for cell in glance.to_pylist())
+def _at_a_glance(cells: Cells, options: ReadOptions) -> Column | None:
+    """Spare a long column of nothing but names, or nothing but dates, the search for missing and bad cells."""
+    glance = spread_sample(cells.text, GLANCE)
+    if all(is_word(cell) and not cell[:1].isdigit() for cell in set(stripped(strings(glance)).to_pylist())):
+        return Column(_labels(cells, options))
+    if all(map(is_date, glance)):
+        parsed = parse_dates(cells.text, options.date_order)
+        if parsed.doubtful is None and not np.isnat(parsed.values).any():
+            return Column(parsed.values, {}, "date_order", parsed.proven)
+    return None
 
 
 def _are_bands(words: Strings, numbers: np.ndarray) -> bool:
@@ -127,7 +130,7 @@ def _number_column(
         unreadable = _listed(text, positions, failed)
     if marks := numeric_marks(options.missing):
         values = np.where(np.isin(values, marks), np.nan, values)
-    if kind == "date" or (kind is None and DATE_NAME.search(name) and could_be_dates(values)):
+    if kind == "date" or (kind is None and are_dates(name, values)):
         dates = dates_from_numbers(values)
         lost = np.flatnonzero(np.isnat(dates) & ~np.isnan(values))[:MAX_LISTED]
         return Column(dates, unreadable | {int(position): f"{values[position]:g}" for position in lost})
@@ -145,8 +148,10 @@ def _date_column(
         return Column(
             _as_str(stripped(cells.as_text())), setting="date_order", doubtful=int(positions[parsed.doubtful])
         )
-    values = np.full(len(cells), NOT_A_DATE)
-    values[positions] = parsed.values
+    values = parsed.values
+    if len(values) < len(cells):
+        values = np.full(len(cells), NOT_A_DATE)
+        values[positions] = parsed.values
     unreadable = _listed(text, positions, failed)
     if cells.numbers is not None:
         strays = np.flatnonzero(~np.isnan(cells.numbers) & ~np.isin(cells.numbers, numeric_marks(options.missing)))
@@ -155,12 +160,14 @@ def _date_column(
 
 
 def _listed(text: Strings, positions: np.ndarray, failed: np.ndarray) -> dict[int, str]:
-    first = np.flatnonzero(failed)[:MAX_LISTED]
-    return dict(zip(positions[first].tolist(), map(shortened, text.take(first).to_pylist()), strict=True))
+    return {int(positions[place]): shortened(text[place].as_py()) for place in np.flatnonzero(failed)[:MAX_LISTED]}
 
 
 def _is_marked(text: Strings, usual_marks: frozenset[str] | set[str], options: ReadOptions) -> np.ndarray:
-    return among(pc.utf8_lower(text), [*usual_marks, *(mark.lower() for mark in options.missing)])
+    marks = [*usual_marks, *(mark.lower() for mark in options.missing)]
+    is_marked = as_mask(pc.less_equal(pc.binary_length(text), max((len(mark.encode()) for mark in marks), default=0)))
+    is_marked[is_marked] = among(pc.utf8_lower(text.filter(is_marked)), marks)  # long cells are spared the look-up
+    return is_marked
 
 
 def _as_str(text: Strings) -> pd.api.extensions.ExtensionArray:

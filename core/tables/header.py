@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from core.errors import InputError
+from core.tables.date_spelling import is_date
 from core.tables.grid import Row
-from core.tables.spelling import is_date, is_value, is_word
+from core.tables.spelling import is_value, is_word
 from core.tables.table import SkippedLine
 
 SAMPLE_ROWS = 200

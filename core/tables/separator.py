@@ -4,10 +4,11 @@ import csv
 import re
 from collections.abc import Iterator
 
+from core.tables.date_spelling import is_date
 from core.tables.grid import Row
 from core.tables.header import is_comment, sample_rows, usual
 from core.tables.options import WHITE_SPACE
-from core.tables.spelling import is_date, is_value
+from core.tables.spelling import is_value
 
 SEPARATORS = ("\t", ";", "|", WHITE_SPACE, ",")  # a tie goes to the one less often found inside a cell
 # Between spaces: a quoted field, or a word with the bracketed unit that follows it.

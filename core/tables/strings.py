@@ -1,10 +1,13 @@
 """Arrow's string functions, with NumPy masks."""
 
+import re
+from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.lib.stride_tricks import sliding_window_view
 
 Strings: TypeAlias = pa.ChunkedArray
 
@@ -35,6 +38,31 @@ def groups(text: Strings, pattern: str) -> tuple[np.ndarray, dict[str, Strings]]
     found = pc.extract_regex(text, f"(?i){pattern}")
     kept = found.drop_null()
     return as_mask(found.is_valid()), {field.name: pc.struct_field(kept, field.name) for field in found.type}
+
+
+def by_shape(
+    text: Strings, match: Callable[[str], re.Match[str] | None]
+) -> Iterator[tuple[re.Match[str], np.ndarray | slice, np.ndarray]]:
+    """Group the cells by their shape, which has a 1 for every digit. None may be null.
+
+    Gives the match of each shape that has one, the positions of its cells, and their digits, a column for each byte.
+    """
+    cells = pa.concat_arrays(text.chunks)
+    _, offsets, data = cells.buffers()
+    characters = np.frombuffer(data, np.uint8)
+    digits = characters - ord("0")
+    masked = characters - (digits - 1) * (digits < 10)
+    shapes = pa.StringArray.from_buffers(len(cells), offsets, pa.py_buffer(masked))
+    if pc.all(pc.equal(shapes, shapes[0])).as_py():
+        if found := match(shapes[0].as_py()):
+            yield found, slice(None), digits.reshape(len(cells), -1)
+        return
+    encoded, starts = shapes.dictionary_encode(), np.frombuffer(offsets, np.int32)
+    codes = encoded.indices.to_numpy()
+    for code, shape in enumerate(encoded.dictionary.to_pylist()):
+        if found := match(shape):
+            rows = np.flatnonzero(codes == code)
+            yield found, rows, sliding_window_view(digits, len(shape.encode()))[starts[rows]]
 
 
 def spread_sample(text: Strings, size: int) -> list[str]:

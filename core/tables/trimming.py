@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+import pyarrow.compute as pc
 
 from core.tables.grid import Cells, Grid, Row
 from core.tables.header import COMMENT, LONE_COMMENT, Layout, is_rule, no_rows_error
 from core.tables.numbers import parse_numbers
 from core.tables.spelling import is_value, is_word
-from core.tables.strings import matches, stripped
+from core.tables.strings import as_mask, matches, stripped
 from core.tables.table import MAX_LISTED, SkippedLine
 
 FOOTER_ROWS = 100
@@ -60,15 +61,27 @@ def _interruptions(grid: Grid, layout: Layout) -> Found:
     first, *others = grid.columns
     if first.text is None:
         return
-    # One pass over the first column finds the few rows that deserve a closer look.
-    name = "".join(f"\\x{{{ord(letter):x}}}" for letter in grid.header[0][:50]) or "$"
-    suspects = np.flatnonzero(matches(first.text, f"^(?:$|sep=|[^-+\\pL\\pN]|[-+][^0-9.]|{name})"))
+    suspects = _suspects(grid)
     text, blanks = stripped(first.take(suspects).text), [""] * len(grid.columns)
     yield "", _rows_holding(grid.columns, blanks, suspects)
     yield "comment", suspects[matches(text, COMMENT)]
     yield "comment", _rows_holding(others, blanks[1:], suspects[matches(text, LONE_COMMENT)])
     if any(map(is_word, grid.header)):
         yield "repeated header", _rows_holding(grid.columns, grid.header, suspects)
+
+
+def _suspects(grid: Grid) -> np.ndarray:
+    """The few rows whose first cell deserves a closer look."""
+    text, name = grid.columns[0].text, grid.header[0][:50]
+    is_open = np.ones(len(grid.lines), bool)
+    numbers = next((column.numbers for column in reversed(grid.columns) if column.numbers is not None), None)
+    if numbers is not None:  # a row with a number is data, unless it starts with a sign or the header has numbers too
+        is_open = np.isnan(numbers) | as_mask(pc.less(text, "0"))
+        if any(map(is_value, grid.header)):
+            is_open |= as_mask(pc.starts_with(text, name))
+    escaped = "".join(f"\\x{{{ord(letter):x}}}" for letter in name) or "$"
+    pattern = f"^(?:$|sep=|[^-+$\\pL\\pN]|[-+][^0-9.]|{escaped})"
+    return np.flatnonzero(is_open)[matches(pc.filter(text, is_open), pattern)]
 
 
 def _gaps(grid: Grid) -> np.ndarray:

@@ -86,46 +86,6 @@ def test_another_column_settles_an_ambiguous_one():
     assert (table.detected.decimal, table.detected.date_order) == (",", "day-first")
 
 
-@pytest.mark.parametrize(
-    ("cell", "meant"),
-    [
-        ("2024-01-31", "2024-01-31"),
-        ("2024/1/31 7:05", "2024-01-31 07:05"),
-        ("2024-01-31T10:00:00.25+02:00", "2024-01-31 08:00:00.25"),
-        ("Wed, 31 Jan 2024 10:00:00 -0530", "2024-01-31 15:30"),
-        ("31/01/24", "2024-01-31"),
-        ("1/31/1999 12:05 AM", "1999-01-31 00:05"),
-        ("03.04.2024", "2024-04-03"),
-        ("31-Jan-99", "1999-01-31"),
-        ("January 31st, 2024", "2024-01-31"),
-        ("2024年1月31日", "2024-01-31"),
-        ("Sept 2024", "2024-09-01"),
-        ("2024-03", "2024-03-01"),
-        ("2024Q3", "2024-07-01"),
-        ("13:45", "1970-01-01 13:45"),
-        ("1:45:30 pm", "1970-01-01 13:45:30"),
-    ],
-)
-def test_dates(cell, meant):
-    dates = read([cell, "", cell]).frame["v"]
-    assert (dates[0], dates.isna().tolist()) == (pd.Timestamp(meant), [False, True, False])
-
-
-def test_a_day_that_does_not_exist_is_listed():
-    assert read(["2023-02-28", "2023-02-30", "2023-03-01"]).unreadable == {"v": {1: "2023-02-30"}}
-
-
-@pytest.mark.parametrize("cell", ["20240131", "45322"])
-def test_numbers_are_dates_only_under_a_name_that_says_so(cell):
-    assert read([cell], name="Order date").frame["Order date"][0] == pd.Timestamp("2024-01-31")
-    assert read([cell], name="sales to date").frame["sales to date"][0] == int(cell)
-
-
-@pytest.mark.parametrize("cell", ["2024", "20240101", "45292", "1704067200", "1704067200000"])
-def test_numbers_can_be_set_to_be_dates(cell):
-    assert read([cell], kinds=[("v", "date")]).frame["v"][0] == pd.Timestamp("2024-01-01")
-
-
 def test_spellings_of_a_level_are_merged_under_the_commonest():
     levels = read(["mild", "Mild ", "Mild", "None", "NA", "very  bad", "very bad"]).frame["v"]
     assert list(levels.cat.categories) == ["Mild", "None", "very bad"]

@@ -1,0 +1,82 @@
+"""How people spell a date or a time.
+
+A column is matched by its shapes, in which every digit is a 1, so each pattern must accept a 1 for any digit.
+"""
+
+import re
+
+# English, German, French and Spanish. A name may be cut off anywhere after three letters.
+_MONTH_NAMES = (
+    "january januar jänner janvier enero",
+    "february februar février fevrier febrero",
+    "march märz mrz mars marzo",
+    "april avril abril",
+    "may mai mayo",
+    "june juni juin junio",
+    "july juli juillet julio",
+    "august août aout agosto",
+    "september septembre septiembre",
+    "october oktober octobre octubre",
+    "november novembre noviembre",
+    "december dezember décembre decembre diciembre",
+)
+MONTHS = {
+    name[:length]: month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for length in range(3, len(name) + 1)
+    if name[:length] != "jui"  # juin or juillet
+}
+
+_NAME = r"(?P<name>[a-zäéû]{3,10})\.?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?P<year>\d{4})"
+_ANY_YEAR = r"(?P<year>\d{4}|\d\d)"
+_LIKELY_YEAR = r"(?P<year>[12]\d{3})"  # where little else tells a date from a code
+_ZONE = r" ?(?:Z|UTC|[A-Z]{2,3}T)? ?(?:(?P<zone_sign>[-+])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?(?: \(\D+\))?"
+_CLOCK = (
+    r"(?:(?P<chinese_half>[上下])午 ?)?(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?"
+    r"(?:(?(second)[.,:]|\.)(?P<fraction>\d{1,6})\d*)?"
+    rf"[ \u00a0\u202f\u2009]*(?:(?P<half>[ap])\.? ?m\.?)?{_ZONE}"
+)
+_AND_CLOCK = f"(?:(?:[T_]|,? +| at | - ){_CLOCK})?"
+
+# `first` and `other` are the day and the month, in an order that only the whole column can tell.
+_PATTERNS = tuple(
+    re.compile(pattern.replace(r"\d", "[0-9]"), re.IGNORECASE)  # not the digits of other scripts
+    for pattern in (
+        rf"(?!\d\d?:\d\d ?-){_CLOCK}",  # 9:00-10:00 is a span, not a time with its zone
+        rf"{_YEAR}[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)[日.]?{_AND_CLOCK}",
+        rf"{_WEEKDAY}(?P<first>\d\d?)[-/](?P<other>\d\d?)[-/]{_ANY_YEAR}{_AND_CLOCK}",
+        rf"{_WEEKDAY}(?P<first>\d\d?)(?P<dotted>\.) ?(?P<other>\d\d?)\. ?{_ANY_YEAR}{_AND_CLOCK}",
+        rf"{_WEEKDAY}{_DAY}[-/ ]?{_NAME},?[-/ ]?{_ANY_YEAR}{_AND_CLOCK}",
+        rf"{_WEEKDAY}{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_ANY_YEAR}{_AND_CLOCK}",
+        rf"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK} {_YEAR}",
+        rf"{_LIKELY_YEAR}(?P<month>\d\d)(?P<day>\d\d)[T:_ ](?P<hour>\d\d):?(?P<minute>\d\d):?(?P<second>\d\d)?Z?",
+        rf"{_YEAR}[-/ ]{_NAME}(?:[-/ ]{_DAY}{_AND_CLOCK})?",
+        rf"{_NAME},? {_YEAR}",
+        rf"{_NAME}[-/]{_ANY_YEAR}",
+        rf"{_LIKELY_YEAR}[-/M年](?P<month>\d\d?)月?",
+        rf"{_YEAR}年",
+        rf"(?P<month>0?[1-9]|1[0-2])[-/.]{_YEAR}",
+        rf"{_YEAR}[- ]?Q(?P<quarter>[1-4])",
+        rf"Q(?P<quarter>[1-4])[-/ ]{_YEAR}",
+    )
+)
+_LIKE_A_DATE = re.compile(r"(?=.{4,100}$)[^0-9]*[0-9].*")  # spares other text the patterns
+_PLAIN_NUMBER = re.compile(r"(?!0[1-9]\.(?:19|20))[0-9]+\.?[0-9]*")  # 03.2024 is a month, but 10.2024 may be a number
+
+
+def match_date(cell: str) -> re.Match[str] | None:
+    """The parts of a stripped cell that is a date or a time."""
+    if _LIKE_A_DATE.fullmatch(cell):
+        for pattern in _PATTERNS:
+            found = pattern.fullmatch(cell)
+            if found and ("name" not in pattern.groupindex or found["name"].lower() in MONTHS):
+                return found
+    return None
+
+
+def is_date(cell: str) -> bool:
+    return not _PLAIN_NUMBER.fullmatch(cell) and match_date(cell) is not None
