@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from core.tables import read_table
 
 REPEATS = 7
 ROWS_PER_WRITE = 100_000
+DATE_FORMATS = {"ISO dates": "%Y-%m-%d", "ISO times": "%Y-%m-%d %H:%M:%S", "day/month/year times": "%d/%m/%Y %H:%M:%S"}
 
 
 def write_csv(path: Path, rows: int, columns: int, decimals: int = 4, european: bool = False) -> Path:
@@ -31,6 +33,13 @@ def write_csv(path: Path, rows: int, columns: int, decimals: int = 4, european: 
         text = buffer.getvalue().to_pybytes()
         with path.open("ab") as file:
             file.write(text.translate(bytes.maketrans(b",.", b";,")) if european else text)
+    return path
+
+
+def with_first_column(source: Path, cells: pd.Index | np.ndarray) -> Path:
+    path = source.with_name("mixed.csv")
+    table = arrow_csv.read_csv(source).set_column(0, "x0", pa.array(cells))
+    arrow_csv.write_csv(table, path, arrow_csv.WriteOptions(quoting_style="none", quoting_header="none"))
     return path
 
 
@@ -68,6 +77,24 @@ def report(what: str, ratio: float, target: float, detail: str) -> bool:
     return ratio <= target
 
 
+def compare_text_columns(clean: Path, rows: int) -> list[bool]:
+    """A category, and dates. Plain read_csv leaves dates as text, so the target is read_csv told their format."""
+    path = with_first_column(clean, np.random.default_rng(0).choice(["north", "south", "east", "west"], rows))
+    plain, ours = best_seconds(partial(pd.read_csv, path), partial(read_table, path))
+    met = [report("one column a category", ours / plain, 1.5, f"{ours:.3f} s")]
+    times = pd.date_range("2015-01-01", periods=rows, freq="61s")
+    for kind, style in DATE_FORMATS.items():
+        path = with_first_column(clean, times.strftime(style))
+        plain, parsing, ours = best_seconds(
+            partial(pd.read_csv, path),
+            partial(pd.read_csv, path, parse_dates=["x0"], date_format=style),
+            partial(read_table, path),
+        )
+        detail = f"{ours:.3f} s; {ours / plain:.2f}× without parse_dates"
+        met.append(report(f"one column {kind}", ours / parsing, 1.5, detail))
+    return met
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
@@ -83,10 +110,13 @@ def main() -> int:
         plain, ours, ours_european = best_seconds(
             lambda: pd.read_csv(clean), lambda: read_table(clean), lambda: read_table(european)
         )
-    print(f"pandas.read_csv takes {plain:.3f} s for a clean CSV of {rows:,} rows × 6 columns")
-    met = [
-        report("the same file", ours / plain, 1.5, f"{ours:.3f} s"),
-        report("with semicolons and decimal commas", ours_european / plain, 3, f"{ours_european:.3f} s"),
+        print(f"pandas.read_csv takes {plain:.3f} s for a clean CSV of {rows:,} rows × 6 columns")
+        met = [
+            report("the same file", ours / plain, 1.5, f"{ours:.3f} s"),
+            report("with semicolons and decimal commas", ours_european / plain, 3, f"{ours_european:.3f} s"),
+            *compare_text_columns(clean, rows),
+        ]
+    met += [
         report("ten times the rows (2 columns): time", large[0] / small[0], 12, f"{small[0]:.2f} → {large[0]:.2f} s"),
         report("ten times the rows: memory", large[1] / max(small[1], 1), 12, f"{small[1]:.0f} → {large[1]:.0f} MB"),
     ]
