@@ -1,6 +1,7 @@
 """Giving each column its type: numbers, dates, a category or plain text."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -70,13 +71,18 @@ def type_column(name: str, cells: Cells, options: ReadOptions) -> Column:
     return column or Column(_labels(cells, options))
 
 
+def proven_values(columns: Iterable[Column], setting: str) -> set[str]:
+    """The decimal marks, or the date orders, that these columns are sure to have."""
+    return {column.proven for column in columns if column.setting == setting and column.proven}
+
+
 def ready_number_columns(first_rows: Grid, options: ReadOptions) -> tuple[dict[int, pa.DataType], str | None]:
     """The columns that a parser may read straight as numbers, going by the first rows, and their decimal mark."""
     typed = {
         place: type_column(name, cells, options)
         for place, (name, cells) in enumerate(zip(unique_names(first_rows.header), first_rows.columns, strict=True))
     }
-    marks = {column.proven for column in typed.values() if column.setting == "decimal"} - {None}
+    marks = proven_values(typed.values(), "decimal")
     decimal = options.decimal or (marks.pop() if len(marks) == 1 else None)
     plain = rf"^[-+]?[0-9]*{f'[{decimal}]?' if decimal else ''}[0-9]*(?:e[-+]?[0-9]+)?$"
     ready = {}
@@ -142,7 +148,8 @@ def _date_column(
 ) -> Column | None:
     parsed = parse_dates(text, options.date_order)
     failed = np.isnat(parsed.values)
-    if not (is_forced or options.date_order) and failed.mean() > 0.5:
+    is_overruled = options.date_order and parsed.proven not in (None, options.date_order)
+    if not (is_forced or is_overruled) and failed.mean() > 0.5:
         return None
     if parsed.doubtful is not None:
         return Column(

@@ -36,7 +36,7 @@ _ANY_YEAR = r"(?P<year>\d{4}|\d\d)"
 _LIKELY_YEAR = r"(?P<year>[12]\d{3})"  # where little else tells a date from a code
 _ZONE = r" ?(?:Z|UTC|[A-Z]{2,3}T)? ?(?:(?P<zone_sign>[-+])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?(?: \(\D+\))?"
 _CLOCK = (
-    r"(?:(?P<chinese_half>[上下])午 ?)?(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?"
+    r"(?:(?P<chinese_half>[上下])午 ?)?(?P<hour>\d{1,3}):(?P<minute>\d\d)(?::(?P<second>\d\d))?"
     r"(?:(?(second)[.,:]|\.)(?P<fraction>\d{1,6})\d*)?"
     rf"[ \u00a0\u202f\u2009]*(?:(?P<half>[ap])\.? ?m\.?)?{_ZONE}"
 )

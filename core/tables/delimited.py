@@ -5,6 +5,7 @@ as text, or line by line. So a note under ten million rows slows only the last b
 """
 
 import contextlib
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -14,11 +15,13 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
+from core.errors import InputError
 from core.limits import MEGABYTE, Limits
 from core.tables.columns import ready_number_columns
-from core.tables.grid import Cells, Grid, Row, check_shape
-from core.tables.header import Layout, extent, find_layout, is_comment, sample_rows
+from core.tables.grid import Cells, Grid, check_shape
+from core.tables.header import Layout, find_layout
 from core.tables.options import WHITE_SPACE, ReadOptions
+from core.tables.rows import Row, extent, is_comment, sample_rows
 from core.tables.separator import find_separator, split_rows
 from core.tables.source import Bytes
 from core.tables.spelling import MISSING_MARKS
@@ -27,6 +30,7 @@ from core.tables.table import shortened
 
 BLOCK_BYTES = MEGABYTE
 HEAD_BYTES = MEGABYTE  # the header must be within this
+MARKUP = re.compile(rb'\s*(?:<(?:\?xml|!doctype|html|table)[\s>]|(?:\[\s*)?\{\s*"[^"]*"\s*:)', re.IGNORECASE)
 
 
 class Span(NamedTuple):
@@ -55,6 +59,11 @@ def read_delimited(
 ) -> tuple[Grid, Layout, str, str | None]:
     """The grid of UTF-8 text, its layout, its separator, and the decimal mark of the cells that are already numbers."""
     head = data[:HEAD_BYTES].splitlines(keepends=True)
+    if MARKUP.match(data):
+        raise InputError(
+            "The file holds HTML, XML or JSON, whatever its name says. Open it in a spreadsheet program and save it "
+            "as xlsx or CSV, or paste the cells."
+        )
     if len(data) > HEAD_BYTES and len(head) > 1:
         head.pop()  # cut short
     separator = options.separator or find_separator(head, options.header_line)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,16 +10,8 @@ import pyarrow.compute as pc
 
 from core.errors import InputError
 from core.limits import MAX_COLUMNS, Limits
+from core.tables.rows import Row
 from core.tables.strings import Strings, among, stripped
-from core.tables.table import SkippedLine, shortened
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    def skipped(self, reason: str) -> SkippedLine:
-        return SkippedLine(self.line, reason, shortened(" ".join(cell.strip() for cell in self.cells if cell.strip())))
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from core.tables.strings import Strings, among, as_mask, groups, matches, spread
 
 FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％", "0123456789.,-+%")
 CURRENCY_SIGNS = "$€£¥￥₹₩₽₺₪₫₱฿"
+ACCOUNTING_ZERO = "^(?:([$€£¥]) *-|- +([$€£¥]))$"
 POINT_CURRENCIES = ("$", "us$", "£", "¥", "₹")
 
 
@@ -76,6 +77,9 @@ def _undressed(text: Strings) -> tuple[Strings, str]:
     cells = text.filter(dressed)
     if matches(cells, "[０-９]").any():
         cells = strings([cell.translate(FULL_WIDTH) for cell in cells.to_pylist()])
+    if as_mask(pc.match_substring(cells, "-")).any():
+        cells = pc.replace_substring_regex(cells, ACCOUNTING_ZERO, r"\10\2")
+        cells = pc.replace_substring_regex(cells, "([0-9])[.,]-+", r"\1")  # 10,- is ten, not minus ten
     found, part = groups(cells, DRESSED_NUMBER)
 
     opened = matches(part["before"], r"\(") | among(part["between"], ["("])

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.limits import LOCAL, Limits
-from core.tables.columns import Column, type_column
+from core.tables.columns import Column, proven_values, type_column
 from core.tables.delimited import read_delimited
 from core.tables.grid import Cells, Grid
 from core.tables.names import unique_names
@@ -107,9 +107,8 @@ def _typed_columns(
     cells = dict(zip(grid.header, grid.columns, strict=True))
     columns = {title: type_column(title, cells[title], options) for title in cells}
 
-    marks = {column.proven for column in columns.values() if column.setting == "decimal"} | {ready_decimal}
-    orders = {column.proven for column in columns.values() if column.setting == "date_order"}
-    marks, orders = marks - {None}, orders - {None}
+    marks = proven_values(columns.values(), "decimal") | ({ready_decimal} if ready_decimal else set())
+    orders = proven_values(columns.values(), "date_order")
     doubtful = {title: column for title, column in columns.items() if column.doubtful is not None}
     two_way_numbers = [column for column in doubtful.values() if column.setting == "decimal"]
     # With no sign of a decimal comma, not even the semicolons that go with it, 1.234 is what it seems.

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 
 from core.tables.date_spelling import is_date
-from core.tables.grid import Row
-from core.tables.header import is_comment, sample_rows, usual
 from core.tables.options import WHITE_SPACE
+from core.tables.rows import Row, is_comment, sample_rows, usual
 from core.tables.spelling import is_value
 
 SEPARATORS = ("\t", ";", "|", WHITE_SPACE, ",")  # a tie goes to the one less often found inside a cell
 # Between spaces: a quoted field, or a word with the bracketed unit that follows it.
 SPACED_FIELD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\w[^ \t]* [(\[][^\d\s)\]][^)\]]{0,30}[)\]](?!\S)|[^ \t]+)')
+ALIGNED_NUMBERS = re.compile(r"(?<!\S)[-+]?[0-9.]+ {2,}[-+]?[0-9.]+(?!\S)")
 
 
 def split_rows(lines: list[bytes], separator: str, first_line: int = 1) -> Iterator[Row]:
@@ -32,8 +32,8 @@ def split_rows(lines: list[bytes], separator: str, first_line: int = 1) -> Itera
 
 def _split_on_spaces(text: str) -> list[str]:
     cells = [word or quoted.replace('""', '"') for quoted, word in SPACED_FIELD.findall(text)]
-    if len(cells) > 1 and cells[0].strip("#") == "" != cells[0]:  # a comment's mark is not a field
-        return [f"{cells[0]} {cells[1]}", *cells[2:]]
+    if len(cells) > 1 and re.fullmatch("#+|[%!;]", cells[0]):  # a comment's mark is not a field
+        return [f"# {cells[1]}", *cells[2:]]
     return cells or [""]
 
 
@@ -77,6 +77,8 @@ def _score(rows: list[list[str]], separator: str) -> tuple[int, int]:
     regular = [cells for cells in rows if len(cells) == fields]
     if separator == WHITE_SPACE:  # most text has spaces, so they count only between values that nothing else separates
         regular = [cells for cells in regular if not any(map(_holds_separator, cells))]
+    elif separator == "\t":  # where spaces also line up numbers, a tab is only more white space
+        regular = [cells for cells in regular if not any(map(ALIGNED_NUMBERS.search, cells))]
     values = [sum(map(is_value, cells)) for cells in regular]
     if not regular or (separator == WHITE_SPACE and not any(values)):
         return 0, 0
@@ -98,6 +100,7 @@ def _is_one_column(rows: list[list[str]], separator: str) -> bool:
     if lone_values >= len(split):
         return True
     wholes = [separator.join(cells) for cells in split]
-    if all(is_value(whole) and is_date(whole) for whole in wholes[1:] or wholes):
+    # 10:00:01,5 is more often a time and a number than a time with a fraction.
+    if all(is_date(whole) and not re.search(",[0-9]+$", whole) for whole in wholes[1:] or wholes):
         return True
     return len(rows[0]) == 1 and all(map(is_value, wholes))

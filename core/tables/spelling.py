@@ -24,12 +24,14 @@ _EXPONENT = "(?:e[-+−]?[0-9]+)?"
 _CURRENCY = r"(?:US|AU|CA|NZ|HK|[RACS])?\$|[€£¥￥₹₩₽₺₪₫₱฿%]|USD|EUR|GBP|CHF|JPY|CNY|INR|Rs\.?|Rp|kr\.?"
 _UNIT = r"[$€£¥₹₩₽₺₪₫₱฿%‰°℃℉a-zµμΩа-я元円㎡][a-zµμłčа-я°²³/]{0,5}[23.]?"
 
+# 62.8*, 1,200[a], 26.7(P), and Eurostat's flags for a break, an estimate or a provisional value.
+FOOTNOTE = r"(?: ?(?:\*{1,3}|[†‡#]|\[\w{1,3}\]|\([epr]\))| (?-i:[bep][bdepu]?))"
 SPACE_OR_APOSTROPHE = f"[{_SPACES}'’]"
 BARE_NUMBER = f"^[-+]?[.,]?[0-9][0-9.,]*{_EXPONENT}$"
 DRESSED_NUMBER = (
     rf"^'?(?P<before>\(?(?:\+|{_MINUS})?){_GAP}(?P<currency>{_CURRENCY})?{_GAP}(?P<between>\(|{_MINUS})?"
     rf"(?P<digits>[.,]?[0-9](?:[0-9.,]|{SPACE_OR_APOSTROPHE}[0-9])*{_EXPONENT})"
-    rf"(?P<after>[-)]?){_GAP}(?P<unit>{_UNIT})?(?P<close>\)?)$"
+    rf"(?P<after>\)|-\B)?(?:{_GAP}(?P<unit>{_UNIT}))??(?P<close>\)?){FOOTNOTE}?$"  # 1-Jan is not minus one
 )
 
 
@@ -55,7 +57,7 @@ def is_number(cell: str) -> bool:
     if not found or _ORDINAL.fullmatch(cell):
         return False
     digits = re.sub(SPACE_OR_APOSTROPHE, " ", found["digits"]).replace("−", "-")
-    return not digits.endswith(",") and bool(_DIGITS.match(digits))
+    return (not digits.endswith(",") or bool(found["after"])) and bool(_DIGITS.match(digits))
 
 
 def is_value(cell: str) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow.compute as pc
 
-from core.tables.grid import Cells, Grid, Row
-from core.tables.header import COMMENT, LONE_COMMENT, Layout, is_rule, no_rows_error
+from core.tables.grid import Cells, Grid
+from core.tables.header import Layout, no_rows_error
 from core.tables.numbers import parse_numbers
+from core.tables.rows import COMMENT, LONE_COMMENT, Row, is_rule
 from core.tables.spelling import is_value, is_word
 from core.tables.strings import as_mask, matches, stripped
 from core.tables.table import MAX_LISTED, SkippedLine
@@ -157,7 +158,7 @@ def _footer_reason(row: Row, rows: list[Row], layout: Layout, is_apart: bool) ->
 
 
 def _sums(grid: Grid, layout: Layout) -> Found:
-    """Subtotals, and a last row of totals with no usual label: both are known by adding up the rows above."""
+    """Subtotals, and a first or last row of totals with no usual label: all are known by adding up other rows."""
     count = len(grid.lines)
     places = [place for place in sorted(layout.value_columns) if place < len(grid.columns)][:SUMMED_COLUMNS]
     if not places or not 3 <= count <= SUMMED_ROWS:
@@ -180,9 +181,12 @@ def _sums(grid: Grid, layout: Layout) -> Found:
             for previous, position in zip([-1, *labelled], labelled, strict=False)
             if summed_columns(position, numbers[previous + 1 : position])[0]
         ]
+        leading = summed_columns(0, np.delete(numbers, [0, *found], axis=0))[0]
         summed, present = summed_columns(count - 1, np.delete(numbers, [*found, count - 1], axis=0))
     # 1, 2, 3, 6 is not a total: it takes a label's place left open, or several long columns that all add up.
     is_total = summed == present and (count > 3 and summed > 0 if lacks_first_value else count > 6 and summed > 1)
     if is_total or (summed and count - 1 in labelled):
         found.append(count - 1)
+    if 0 in labelled and leading:
+        found.append(0)
     yield "total", np.unique(np.array(found, int))

@@ -15,10 +15,11 @@ import pandas as pd
 
 from core.errors import InputError
 from core.limits import MEGABYTE, Limits
-from core.tables.grid import Cells, Grid, Row, check_shape
-from core.tables.header import Layout, find_layout, sample_rows
+from core.tables.grid import Cells, Grid, check_shape
+from core.tables.header import Layout, find_layout
 from core.tables.names import find_name
 from core.tables.options import ReadOptions
+from core.tables.rows import Row, sample_rows
 from core.tables.source import Bytes
 from core.tables.spelling import is_value
 from core.tables.strings import strings

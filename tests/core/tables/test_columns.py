@@ -31,6 +31,9 @@ def read(cells, name="v", **options):
         (["1.200,50 €", "3 €"], [1200.5, 3]),
         (["7.83%", "8 %"], [7.83, 8]),
         (["−2.5", "(3)", "4-", "１２"], [-2.5, -3, -4, 12]),
+        (["10,- €", "2,50 €", "3,50- €", "- €"], [10, 2.5, -3.5, 0]),
+        (["$ 1,200.00", "$ -"], [1200, 0]),
+        (["1.5 p", "2.5 p", "3.5 be", "4*", "5[a]", "6(P)", "7"], [1.5, 2.5, 3.5, 4, 5, 6, 7]),
         (["5 kg", "6.5 kg"], [5, 6.5]),
         (["1", "NA", "?", "***", "", "n/a", "None", "-"], [1, *[NAN] * 7]),
     ],
@@ -41,7 +44,7 @@ def test_numbers(cells, numbers):
     assert table.unreadable == {}
 
 
-@pytest.mark.parametrize("bad", ["oops", "#DIV/0!", "inf", "1e999", "1.2k", "<5", "1,5", "1.2.3", "(4"])
+@pytest.mark.parametrize("bad", ["oops", "#DIV/0!", "inf", "1e999", "1.2k", "<5", "1,5", "1.2.3", "(4", "1-Jan"])
 def test_a_bad_cell_is_missing_and_listed(bad):
     table = read(["1.5", bad, "2.5"])
     np.testing.assert_array_equal(table.frame["v"], [1.5, NAN, 2.5])
@@ -52,8 +55,9 @@ def test_the_list_of_bad_cells_is_bounded():
     assert len(read(["1", "2", "oops"] * 2 * MAX_LISTED).unreadable["v"]) == MAX_LISTED
 
 
-def test_mixed_units_are_not_one_scale():
-    assert column_kind(read(["5 kg", "500 g", "2 kg"]).frame["v"]) == "text"
+@pytest.mark.parametrize("cells", [["5 kg", "500 g", "2 kg"], ["1-Jan", "2-Jan"]])
+def test_mixed_units_and_days_of_a_month_are_not_numbers(cells):
+    assert column_kind(read(cells).frame["v"]) == "text"
 
 
 @pytest.mark.parametrize("cells", [["-200", "1.5", "-200.0", "gone"], ["-200", "1,5", "-200,0", "gone"]])

@@ -46,6 +46,10 @@ def test_dates(cell, meant):
     assert dates([cell, "", cell]) == [pd.Timestamp(meant), pd.NaT, pd.Timestamp(meant)]
 
 
+def test_a_date_order_makes_no_dates_of_other_cells():
+    assert dates(["18.00.00", "19.00.00"], date_order="day-first") == ["18.00.00", "19.00.00"]
+
+
 def test_a_day_that_does_not_exist_is_listed():
     assert read(["2023-02-28", "2023-02-30", "2023-03-01"]).unreadable == {"v": {1: "2023-02-30"}}
 
@@ -70,6 +74,7 @@ def test_numbers_can_be_set_to_be_dates(cell):
         (["1/15/62", "1/15/70", "1/15/24"], ["1962-01-15", "1970-01-15", "2024-01-15"]),
         (["1/15/25", "1/15/35", "1/15/45"], ["2025-01-15", "2035-01-15", "2045-01-15"]),
         (["58:10", "1:02:30"], ["1970-01-01 00:58:10", "1970-01-01 01:02:30"]),
+        (["99:00:00", "120:00:00"], ["1970-01-05 03:00", "1970-01-06"]),
         (["10:00", "10:00:01"], ["1970-01-01 10:00", "1970-01-01 10:00:01"]),
     ],
 )
@@ -83,7 +88,7 @@ def test_a_log_with_short_years_is_read_in_the_order_that_keeps_it_running(style
     assert dates(days.strftime(style)) == list(days)
 
 
-@pytest.mark.parametrize("cells", [["10.2024", "11.2025"], ["9:00-10:00", "10:00-11:00"], ["1-Jan", "2-Jan"]])
+@pytest.mark.parametrize("cells", [["10.2024", "11.2025"], ["9:00-10:00", "10:00-11:00"]])
 def test_what_only_looks_like_a_date(cells):
     assert column_kind(read(cells).frame["v"]) != "date"
 

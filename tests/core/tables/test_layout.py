@@ -25,6 +25,8 @@ def columns(table):
         "x,y\r1,2.5\r2,3\r4,7\r",
         "x,y\r\r\n1,2.5\r\r\n2,3\r\r\n4,7\r\r\n",
         "  x     y\n  1   2.5\n  2\t3\n  4     7  \n",
+        "% made by a solver\n% x y\n1 2.5\n2 3\n4 7\n",
+        "Data: x y\n1 2.5\n2 3\n4 7\n",
         "# x y\n1 2.5\n2 3\n4 7\n",
         '"x", "y"\n"1", "2.5"\n"2", "3"\n"4", "7"\n',
         "x,y,\n1,2.5,\n2,3,\n4,7,\n,,\n",
@@ -45,6 +47,9 @@ def test_every_dialect_gives_the_same_table(text):
         (f"# made by a logger\nx,y\n{ROWS}", [(1, "comment")]),
         (f"x,y\ns,m/s\n{ROWS}", [(2, "units")]),
         (f"x,y\n,[kg]\n{ROWS}", [(2, "units")]),
+        (f"Model,M2\nUnits,S\nScale,0.1\nx,y\n{ROWS}", [(1, "title"), (2, "title"), (3, "title")]),
+        (f"lat,lon\n52.5,13.4\n\nx,y\n{ROWS}", [(1, "title"), (2, "title")]),
+        (f"x,y\nTotal,12.5\n{ROWS}", [(2, "total")]),
         (f"Measured,\nx,y\n{ROWS}", [(1, "title")]),
         ("x,y\n1,2.5\n# paused\n2,3\nx,y\n4,7\n", [(3, "comment"), (5, "repeated header")]),
         (f"x,y\n{ROWS}Total,12.5\n\nSource: our lab, 2024\n", [(5, "total"), (7, "note")]),
@@ -60,6 +65,11 @@ def test_lines_that_are_not_rows_are_skipped_and_listed(text, skipped):
 
 def test_details_above_a_column_of_labels_are_not_rows():
     assert columns(read("Date:,2024-01-01\nn:,2\nname,y\na,2\nb,3\n")) == {"name": ["a", "b"], "y": [2, 3]}
+
+
+def test_a_list_of_settings_with_no_names_under_it_is_not_data():
+    settings = "TITLE,run\nTYPE,UV\nXUNITS,nm\nFIRSTX,800\nLASTX,200\nNPOINTS,9\nXYDATA\n"
+    assert columns(read(settings + ROWS * 3)) == {"column 1": XY["x"] * 3, "column 2": XY["y"] * 3}
 
 
 def test_subtotals_are_known_by_their_sums():
@@ -87,6 +97,17 @@ def test_a_last_row_with_a_bad_value_or_an_unlucky_name_stays(last):
         ("Temp (C)  Length (mm)\n1 2\n", ["Temp (C)", "Length (mm)"], 1),
         ('"a" "b"\n"1" 5 3\n"2" 4 5\n', ["column 1", "a", "b"], 2),
         ('"a","b"\n"1",5,3\n"3",4,5\n', ["column 1", "a", "b"], 2),
+        ("Version,3.1\n\n,1,2,3\nA,0.1,0.2,0.3\nB,0.4,0.5,0.6\n", ["column 1", "1", "2", "3"], 2),
+        ("fund,1Y,3Y\na,1.5,2\n", ["fund", "1Y", "3Y"], 1),
+        ("sample,900,902,904\na,0.1,0.2,0.3\n", ["sample", "900", "902", "904"], 1),
+        ("a,1,2,3\nb,4,5,6\n", ["column 1", "column 2", "column 3", "column 4"], 2),
+        ("country,2019,2020*\nChad,1.5,2\n", ["country", "2019", "2020*"], 1),
+        ("Price,Close,High\nTicker,AB,AB\nDate,,\n2024-01-02,1.5,2\n", ["Date", "Close", "High"], 1),
+        ("t,y\n2024-01-01 10:00:01,5\n2024-01-01 10:00:02,6\n", ["t", "y"], 2),
+        ("   x  y\n0  5  3\n1  4  5\n", ["column 1", "x", "y"], 2),
+        ('18.0  8\t"ford torino"\n15.0  6\t"amc rebel"\n', ["column 1", "column 2", "column 3"], 2),
+        ("@relation r\n@attribute a real\n@data\n125,256\n29,800\n", ["column 1", "column 2"], 2),
+        ("conc,y\nblank,0.1\ncontrol,0.2\n1,2\n2,3\n3,4\n", ["conc", "y"], 5),
         ("smoker,region\nyes,north\n", ["smoker", "region"], 1),
         ("city\nNew York\nSan Jose\n", ["city"], 2),
         ("when\n2020-01-05 10:00\n", ["when"], 1),

@@ -18,6 +18,8 @@ from core.tables import ReadOptions, find_column, read_table
         (b"x,y\n", "no rows of data"),
         (b"\x89PNG\r\n\x1a\n" + bytes(100), "not a text table"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "save it as xlsx"),
+        (b"<html><table><tr><td>1</td></tr></table></html>", "HTML"),
+        (b'[{"x": 1, "y": 2},\n{"x": 2, "y": 3}]', "JSON"),
         (b"1," * MAX_COLUMNS + b"1", "1,001 columns"),
     ],
 )
