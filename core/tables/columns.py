@@ -20,6 +20,7 @@ from core.tables.options import ReadOptions
 from core.tables.spelling import MISSING_LOWERCASE, is_word
 from core.tables.strings import Strings, among, as_mask, matches, spread_sample, strings, stripped
 from core.tables.table import MAX_LISTED, shortened
+from core.tables.threads import in_threads
 
 GLANCE = 200  # cells that tell which type is worth trying
 LEVELS_THAT_LOOK_MISSING = {"none", "nil"}  # beside "mild" and "severe" they are answers
@@ -191,11 +192,9 @@ def _labels(cells: Cells, options: ReadOptions) -> pd.api.extensions.ExtensionAr
     most_spellings = 10 * MAX_LEVELS
     if len(text[: 100 * most_spellings].unique()) > most_spellings:
         return _without(stripped(text), marks, options)
-    encoded = text.dictionary_encode().combine_chunks()
-    codes, spellings = (
-        encoded.indices.to_numpy(),
-        _without(stripped(pa.chunked_array([encoded.dictionary])), marks, options),
-    )
+    encoded = pa.chunked_array(in_threads(pc.dictionary_encode, text.chunks)).combine_chunks()
+    codes = encoded.indices.to_numpy().astype(np.intp)  # or NumPy converts them at each use
+    spellings = _without(stripped(pa.chunked_array([encoded.dictionary])), marks, options)
     counts: Counter[str] = Counter()
     for spelling, count in zip(spellings, np.bincount(codes), strict=True):
         if isinstance(spelling, str):
@@ -207,4 +206,4 @@ def _labels(cells: Cells, options: ReadOptions) -> pd.api.extensions.ExtensionAr
     if not 1 <= len(levels) <= MAX_LEVELS or len(levels) == counts.total() > 1:
         return spellings.take(codes)
     new_codes = [levels.index(level_of[folded(cell)]) if isinstance(cell, str) else -1 for cell in spellings]
-    return pd.Categorical.from_codes(np.array(new_codes, np.int8)[codes], pd.Index(levels, dtype="str"))
+    return pd.Categorical.from_codes(np.array(new_codes, np.int8).take(codes), pd.Index(levels, dtype="str"))

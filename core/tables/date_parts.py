@@ -5,16 +5,15 @@ its cells are then read from the same places at once.
 """
 
 import re
-from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from core.tables.date_spelling import MONTHS, match_date
 from core.tables.strings import Strings, by_shape
+from core.tables.threads import in_threads
 
 BATCH = 65_536  # cells, few enough to stay in the processor's cache
 SHORT_YEAR = 10_000  # added to a year of two digits
@@ -51,8 +50,7 @@ def date_parts(text: Strings) -> tuple[Days, np.ndarray, np.ndarray]:
             clock[batch][rows], exists = cells.time()
             packed[batch][rows] = cells.packed_day() * exists
 
-    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        list(pool.map(read, range(0, len(text), BATCH)))
+    in_threads(read, range(0, len(text), BATCH))
     codes, distinct = pd.factorize(packed, size_hint=1_024)
     return Days(*np.unravel_index(distinct, PACKING)), codes, clock
 

@@ -1,6 +1,7 @@
 """A column of text → naive UTC dates, with one order of day and month for the whole column."""
 
 import contextlib
+from operator import methodcaller
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,7 @@ from core.tables.date_parts import SHORT_YEAR, Days, Form, date_parts
 from core.tables.numbers import Parsed
 from core.tables.options import DAY_FIRST, MONTH_FIRST
 from core.tables.strings import Strings
+from core.tables.threads import in_threads
 
 NOT_A_DATE = np.datetime64("NaT", "us")
 HOUR = 3_600 * 10**6  # microseconds
@@ -19,7 +21,8 @@ def parse_dates(text: Strings, order: str | None) -> Parsed:
     for zone in (None, "UTC"):
         with contextlib.suppress(pa.ArrowInvalid):  # ISO 8601 throughout, which Arrow reads faster still
             text[:1].cast(pa.timestamp("us", zone))  # failing on every cell would be slow
-            return Parsed(np.require(text.cast(pa.timestamp("us", zone)).to_numpy(), requirements="W"))
+            pieces = in_threads(methodcaller("cast", pa.timestamp("us", zone)), text.chunks)
+            return Parsed(np.concatenate([piece.to_numpy() for piece in pieces]))
 
     days, codes, clock = date_parts(text)
     counts = np.bincount(codes)

@@ -6,7 +6,6 @@ as text, or line by line. So a note under ten million rows slows only the last b
 
 import contextlib
 import re
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -27,6 +26,7 @@ from core.tables.source import Bytes
 from core.tables.spelling import MISSING_MARKS
 from core.tables.strings import Strings, among, strings
 from core.tables.table import shortened
+from core.tables.threads import in_threads
 
 BLOCK_BYTES = MEGABYTE
 HEAD_BYTES = MEGABYTE  # the header must be within this
@@ -100,9 +100,7 @@ def _read_blocks(data: Bytes, spans: list[Span], plan: Plan) -> Grid:
             column[start : start + span.line_count] = np.nan if own is None else own
         return replace(block, columns=[Cells(column.text) for column in block.columns])
 
-    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        blocks = list(pool.map(read, spans))
-
+    blocks = in_threads(read, spans)
     lines = pd.RangeIndex(first_line, first_line + line_count)
     if sum(len(block.lines) for block in blocks) < line_count:  # some cells span lines
         lines = np.concatenate([block.lines for block in blocks])

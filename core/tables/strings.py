@@ -67,5 +67,7 @@ def by_shape(
 
 def spread_sample(text: Strings, size: int) -> list[str]:
     """Cells from all over the column."""
+    if len(text) <= size:
+        return text.to_pylist()
     # One by one, since take() would first copy a long column into one piece.
-    return [text[place].as_py() for place in np.linspace(0, len(text) - 1, min(size, len(text)), dtype=int).tolist()]
+    return [text[place].as_py() for place in np.linspace(0, len(text) - 1, size, dtype=int).tolist()]
