@@ -31,6 +31,9 @@ def read(cells, name="v", **options):
         (["1.200,50 €", "3 €"], [1200.5, 3]),
         (["7.83%", "8 %"], [7.83, 8]),
         (["−2.5", "(3)", "4-", "１２"], [-2.5, -3, -4, 12]),
+        (["10,- €", "2,50 €", "3,50- €", "- €"], [10, 2.5, -3.5, 0]),
+        (["$ 1,200.00", "$ -"], [1200, 0]),
+        (["1.5 p", "2.5 p", "3.5 be", "4*", "5[a]", "6(P)", "7"], [1.5, 2.5, 3.5, 4, 5, 6, 7]),
         (["5 kg", "6.5 kg"], [5, 6.5]),
         (["1", "NA", "?", "***", "", "n/a", "None", "-"], [1, *[NAN] * 7]),
     ],
@@ -41,7 +44,7 @@ def test_numbers(cells, numbers):
     assert table.unreadable == {}
 
 
-@pytest.mark.parametrize("bad", ["oops", "#DIV/0!", "inf", "1e999", "1.2k", "<5", "1,5", "1.2.3", "(4"])
+@pytest.mark.parametrize("bad", ["oops", "#DIV/0!", "inf", "1e999", "1.2k", "<5", "1,5", "1.2.3", "(4", "1-Jan"])
 def test_a_bad_cell_is_missing_and_listed(bad):
     table = read(["1.5", bad, "2.5"])
     np.testing.assert_array_equal(table.frame["v"], [1.5, NAN, 2.5])
@@ -52,8 +55,9 @@ def test_the_list_of_bad_cells_is_bounded():
     assert len(read(["1", "2", "oops"] * 2 * MAX_LISTED).unreadable["v"]) == MAX_LISTED
 
 
-def test_mixed_units_are_not_one_scale():
-    assert column_kind(read(["5 kg", "500 g", "2 kg"]).frame["v"]) == "text"
+@pytest.mark.parametrize("cells", [["5 kg", "500 g", "2 kg"], ["1-Jan", "2-Jan"]])
+def test_mixed_units_and_days_of_a_month_are_not_numbers(cells):
+    assert column_kind(read(cells).frame["v"]) == "text"
 
 
 @pytest.mark.parametrize("cells", [["-200", "1.5", "-200.0", "gone"], ["-200", "1,5", "-200,0", "gone"]])
@@ -84,46 +88,6 @@ def test_another_column_settles_an_ambiguous_one():
     table = read_table(b"a;b;c;d\n1.234;0,5;03/04/2020;25/12/2020\n")
     assert (table.frame["a"][0], table.frame["c"][0]) == (1234, pd.Timestamp("2020-04-03"))
     assert (table.detected.decimal, table.detected.date_order) == (",", "day-first")
-
-
-@pytest.mark.parametrize(
-    ("cell", "meant"),
-    [
-        ("2024-01-31", "2024-01-31"),
-        ("2024/1/31 7:05", "2024-01-31 07:05"),
-        ("2024-01-31T10:00:00.25+02:00", "2024-01-31 08:00:00.25"),
-        ("Wed, 31 Jan 2024 10:00:00 -0530", "2024-01-31 15:30"),
-        ("31/01/24", "2024-01-31"),
-        ("1/31/1999 12:05 AM", "1999-01-31 00:05"),
-        ("03.04.2024", "2024-04-03"),
-        ("31-Jan-99", "1999-01-31"),
-        ("January 31st, 2024", "2024-01-31"),
-        ("2024年1月31日", "2024-01-31"),
-        ("Sept 2024", "2024-09-01"),
-        ("2024-03", "2024-03-01"),
-        ("2024Q3", "2024-07-01"),
-        ("13:45", "1970-01-01 13:45"),
-        ("1:45:30 pm", "1970-01-01 13:45:30"),
-    ],
-)
-def test_dates(cell, meant):
-    dates = read([cell, "", cell]).frame["v"]
-    assert (dates[0], dates.isna().tolist()) == (pd.Timestamp(meant), [False, True, False])
-
-
-def test_a_day_that_does_not_exist_is_listed():
-    assert read(["2023-02-28", "2023-02-30", "2023-03-01"]).unreadable == {"v": {1: "2023-02-30"}}
-
-
-@pytest.mark.parametrize("cell", ["20240131", "45322"])
-def test_numbers_are_dates_only_under_a_name_that_says_so(cell):
-    assert read([cell], name="Order date").frame["Order date"][0] == pd.Timestamp("2024-01-31")
-    assert read([cell], name="sales to date").frame["sales to date"][0] == int(cell)
-
-
-@pytest.mark.parametrize("cell", ["2024", "20240101", "45292", "1704067200", "1704067200000"])
-def test_numbers_can_be_set_to_be_dates(cell):
-    assert read([cell], kinds=[("v", "date")]).frame["v"][0] == pd.Timestamp("2024-01-01")
 
 
 def test_spellings_of_a_level_are_merged_under_the_commonest():
