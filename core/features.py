@@ -44,6 +44,11 @@ class Feature:
                 f"{name!r} is text with {len(values):,} different values, and a category may have {MAX_LEVELS}. "
                 "Choose a column of numbers or dates, or one with fewer values."
             )
+        if kind == "text" and len(values) == len(column) > 2:
+            raise InputError(
+                f"{name!r} is text that differs in every row, such as {str(values[0])[:40]!r}, so it tells nothing "
+                "about a new one. Choose a column of numbers, dates or categories."
+            )
         spellings = {_level_key(value): str(value) for value in sorted(values, key=str, reverse=True)}
         return cls(name, "category", levels=tuple(sorted(spellings.values())))
 

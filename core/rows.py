@@ -1,6 +1,5 @@
 """From a table to the arrays that a fit uses."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,14 +12,9 @@ from core.features import Feature, as_numbers, plain_frame
 from core.limits import MAX_DEGREE
 from core.tables import column_kind, find_column
 from core.tables.suggest import all_features
+from core.tables.years import holds_time
 
 _LARGEST_VALUE = 1e100  # squares of squares must stay finite
-_TIME_NAME = re.compile(
-    r"(?:^|[\W_])(?:years?|yr|fy|date|time|timestamp|epoch|jahr|ann[ée]e|a[ñn]o|anno|jaar|rok|år)(?:$|[\W_])|年", re.I
-)
-# Among several features, such a year is a property of the row and not its place in time.
-_PROPERTY_NAME = re.compile(r"buil[dt]|birth|born|founded|made|model|construct|remod|renov", re.I)
-_UNIX_TIMES = [(3e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +47,7 @@ class Columns:
             raise InputError("Choose a target: the column to predict.")
         target = usable_column(frame, target)
         if column_kind(frame[target]) != "number":
-            held = "dates" if column_kind(frame[target]) == "date" else "text"
-            raise InputError(
-                f"The target {target!r} holds {held}. Descent Lab is a regression tool: it predicts a number. "
-                "Choose a numeric target."
-            )
+            raise InputError(_why_no_target(target, frame[target]))
         names = tuple(dict.fromkeys(usable_column(frame, name) for name in features or all_features(frame, target)))
         if not names:
             raise InputError("Choose at least one feature: a column to predict from.")
@@ -98,7 +88,7 @@ class Columns:
         kinds = {name: column_kind(self.frame[name]) for name in self.features}
         numeric = [name for name in self.features if kinds[name] == "number"]
         dates = (name for name in self.features if kinds[name] == "date")
-        years = (name for name in numeric if _holds_time(name, as_numbers(self.frame[name]), len(numeric) == 1))
+        years = (name for name in numeric if holds_time(name, as_numbers(self.frame[name]), len(numeric) == 1))
         return next(dates, None) or next(years, None)
 
     def encode(self, positions: Indices, training: int) -> tuple[tuple[Feature, ...], Rows, tuple[str, ...]]:
@@ -141,6 +131,21 @@ def usable_column(frame: pd.DataFrame, wanted: str) -> str:
     return name
 
 
+def _why_no_target(name: str, column: pd.Series) -> str:
+    held, remedy = "text", "Choose a numeric target."
+    if column_kind(column) == "date":
+        held = "dates or times"
+        remedy += " To predict a duration, write it in seconds or minutes."
+    else:
+        cells = column.dropna().head(1_000).astype("str")
+        is_number = cells.str.fullmatch(r"[-+]?[\d.,]*\d")
+        if is_number.any() and not is_number.all():
+            word = cells[~is_number].mode().iloc[0][:40]
+            held = f"text such as {word!r} beside its numbers"
+            remedy = f"If {word!r} means no value, list it as a missing-value mark (--missing, or on the Data page)."
+    return f"The target {name!r} holds {held}. Descent Lab is a regression tool: it predicts a number. {remedy}"
+
+
 def count_distinct(values: Floats) -> int:
     """Exact while it matters to a degree; beyond that, only "enough"."""
     enough = MAX_DEGREE + 2
@@ -152,17 +157,3 @@ def _checked_range(name: str, values: Floats) -> tuple[float, float]:
     if max(-low, high) > _LARGEST_VALUE or 0 < high - low < 1 / _LARGEST_VALUE:
         raise InputError(f"The values of {name!r} are beyond 1e100 or vary by less than 1e-100. Use another unit.")
     return low, high
-
-
-def _holds_time(name: str, values: Floats, alone: bool) -> bool:
-    def within(low: float, high: float) -> bool:
-        return not any((part < low).any() or (part > high).any() for part in (values[:100], values))
-
-    if _TIME_NAME.search(name):
-        return (alone or not _PROPERTY_NAME.search(name)) and any(
-            within(*ends) for ends in [(1500, 2200), *_UNIX_TIMES]
-        )
-    if not (alone and within(1800, 2200)):
-        return False
-    distinct = np.unique(values[np.isfinite(values)])
-    return bool(np.all(distinct % 1 == 0) and np.all(np.diff(distinct) == 1))

@@ -1,4 +1,4 @@
-"""Cores take whole parts of a table. A block that fits one core's cache takes twice as long when BLAS shares it."""
+"""NumPy, LAPACK and Arrow release the interpreter, so cores can take whole pieces of a large table."""
 
 import math
 import os
@@ -19,10 +19,17 @@ _SECONDS_BETWEEN_TICKS = 0.05
 _WORTH_IT_FROM_ROWS, _WORTH_IT_FROM_TERMS = 20_000, 64  # finding the libraries takes longer than a small job
 
 
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    if len(items) < 2:
+        return list(map(work, items))
+    with _pool() as pool:
+        return list(pool.map(work, items))
+
+
 def side_by_side(
     work: Callable[[Item, Watch], Result], items: Sequence[Item], rows: int, task: str, watch: Watch
 ) -> list[Result]:
-    """The results in order. Only the calling thread ticks `watch`, since front ends report from that one."""
+    """`in_threads` for work that may run long. Only the calling thread ticks `watch`, as front ends need."""
     if rows < _WORTH_IT_FROM_ROWS:
         return [work(item, watch.part(number, len(items))) for number, item in enumerate(items)]
     shares, abandoned = [0.0] * len(items), Event()
@@ -38,7 +45,7 @@ def side_by_side(
         report(task, 1.0)
         return result
 
-    with one_blas_thread(rows), ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+    with one_blas_thread(rows), _pool() as pool:
         futures = [pool.submit(run, number) for number in range(len(items))]
         try:
             while wait(futures, _SECONDS_BETWEEN_TICKS).not_done:
@@ -49,8 +56,13 @@ def side_by_side(
 
 
 def one_blas_thread(rows: int, terms: int = 0) -> AbstractContextManager[Any]:
+    """A block that fits one core's cache takes twice as long when BLAS shares it between cores."""
     is_small = rows < _WORTH_IT_FROM_ROWS and terms < _WORTH_IT_FROM_TERMS
     return nullcontext() if is_small else _controller().limit(limits=1, user_api="blas")
+
+
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
 
 
 @cache

@@ -1,11 +1,12 @@
 """CSV that a spreadsheet can open without running any of it."""
 
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from core.threads import in_threads
 
 # Some spreadsheets trim a cell before they look at it.
 _STARTS_A_FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
@@ -20,8 +21,7 @@ def safe_csv(frame: pd.DataFrame) -> str:
     if not len(frame.columns):
         return "\n"
     header = ",".join(_guarded(pa.array(map(str, frame.columns), _TEXT)).to_pylist())
-    with ThreadPoolExecutor() as pool:  # Arrow writes each column without holding the interpreter
-        columns = [cells.fill_null("") for cells in pool.map(_cells, (column for _, column in frame.items()))]
+    columns = [cells.fill_null("") for cells in in_threads(_cells, [column for _, column in frame.items()])]
     rows = _joined(*columns, by=",")
     if len(columns) == 1:
         rows = pc.if_else(pc.equal(rows, ""), '""', rows)  # readers skip an empty line

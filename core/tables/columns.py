@@ -20,7 +20,7 @@ from core.tables.options import ReadOptions
 from core.tables.spelling import MISSING_LOWERCASE, is_word
 from core.tables.strings import Strings, among, as_mask, matches, spread_sample, strings, stripped
 from core.tables.table import MAX_LISTED, shortened
-from core.tables.threads import in_threads
+from core.threads import in_threads
 
 GLANCE = 200  # cells that tell which type is worth trying
 LEVELS_THAT_LOOK_MISSING = {"none", "nil"}  # beside "mild" and "severe" they are answers

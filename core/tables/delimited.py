@@ -26,7 +26,7 @@ from core.tables.source import Bytes
 from core.tables.spelling import MISSING_MARKS
 from core.tables.strings import Strings, among, strings
 from core.tables.table import shortened
-from core.tables.threads import in_threads
+from core.threads import in_threads
 
 BLOCK_BYTES = MEGABYTE
 HEAD_BYTES = MEGABYTE  # the header must be within this

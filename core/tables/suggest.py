@@ -7,6 +7,7 @@ import pandas as pd
 
 from core.errors import InputError
 from core.tables.columns import column_kind
+from core.tables.years import holds_time
 
 SAMPLE_ROWS = 2_000
 NEAR_COPY = 0.99  # |correlation| from which two columns may be the same thing twice
@@ -32,7 +33,7 @@ def suggest_columns(frame: pd.DataFrame) -> tuple[str, str]:
     """(target, feature): a measured quantity, and the number or date that best explains it without repeating it."""
     numbers = _usable_columns(frame)
     names = list(numbers)
-    is_time = {name: column_kind(frame[name]) == "date" or _is_years(name, numbers[name]) for name in names}
+    is_time = {name: column_kind(frame[name]) == "date" or holds_time(str(name), numbers[name]) for name in names}
     targets = [name for name in reversed(names) if column_kind(frame[name]) == "number"]
     if not targets:
         raise InputError("Only dates are left to fit, and the target must be a number. Add a column of numbers.")
@@ -152,11 +153,3 @@ def _counts_rows(values: np.ndarray, positions: np.ndarray) -> bool:
     count = positions[-1] + 1
     is_whole = bool((values == np.round(values)).all())
     return is_whole and len(np.unique(values)) == len(values) and values.min() >= 0 and values.max() <= 1.1 * count
-
-
-def _is_years(name: str, values: np.ndarray) -> bool:
-    known = values[~np.isnan(values)]
-    in_range = known.min() >= 1500 and known.max() <= 2200 and (known == np.round(known)).all()
-    return bool(
-        in_range and (re.search("year|yr|jahr|ann[eé]e|año|年", str(name), re.I) or (abs(np.diff(known)) == 1).all())
-    )

@@ -211,6 +211,19 @@ def test_bad_settings_name_the_cause(settings, message):
         core.fit(frame, **{"target": "y", "features": ["x"]} | settings)
 
 
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"x,y\n1,MM\n2,MM\n3,0.4\n4,MM\n5,0.7\n", "If 'MM' means no value"),
+        (b"x,y\n1,2:58:50\n2,2:55:18\n3,2:36:54\n", "write it in seconds or minutes"),
+        (b"x,y\nAl,1\nBo,2\nCy,4\nDi,3\n", "differs in every row"),
+    ],
+)
+def test_a_column_that_cannot_be_fitted_gets_its_own_remedy(content, message):
+    with pytest.raises(InputError, match=message):
+        core.fit(core.read_table(content).frame, target="y", features=["x"])
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(150))
 def test_any_settings_on_any_small_table_give_a_model_or_the_products_own_error(seed):
