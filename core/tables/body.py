@@ -119,7 +119,7 @@ class Body:
         labels = [row.cells[place] for place in places]
         cells_below = (cell for line, cells in self.typical if line > row.line for cell in enumerate(cells))
         below = [cell for place, cell in cells_below if cell and place in self.values[row.line]]
-        if self._counts_columns(row):
+        if self._counts_columns(row) or self._heads_two_way_table(row):
             return bool(below)
         if below and 0 in self.words[row.line] and _are_settings(labels, below):
             return True
@@ -131,6 +131,15 @@ class Body:
             return bool(self.words[row.line]) and labels[0].isdigit()  # "country,2020"
         steps = {earlier < later for earlier, later in pairwise(labels)}
         return len(set(labels)) == len(labels) and (len(steps) == 1 or not labels[0].isdigit())
+
+    def _heads_two_way_table(self, row: Row) -> bool:
+        """Whether an empty corner and rising numbers stand over rows that have neither."""
+        below = [other for other in self.typical if other.line > row.line]
+        if row.cells[0] or len(below) < 3 or not _rises(row.cells[1:]):
+            return False
+        return (
+            all(other.cells[0] for other in below) and sum(_rises(other.cells[1:]) for other in below) < len(below) / 10
+        )
 
     def _counts_columns(self, row: Row) -> bool:
         """Whether the row is ",0,1,2", as a DataFrame with no names has it, or ",1,2,3" over the wells of a plate."""
@@ -145,6 +154,12 @@ def _distinct(row: Row) -> int:
 
 def counts_up(cells: list[str]) -> bool:
     return bool(cells) and any(cells == [str(start + step) for step in range(len(cells))] for start in (0, 1))
+
+
+def _rises(cells: list[str]) -> bool:
+    if len(cells) < 4 or not all(re.fullmatch(r"-?[0-9]+(?:[.,][0-9]+)?", cell) for cell in cells):
+        return False
+    return all(earlier < later for earlier, later in pairwise(float(cell.replace(",", ".")) for cell in cells))
 
 
 def _are_settings(labels: list[str], below: list[str]) -> bool:

@@ -110,9 +110,10 @@ def _at_a_glance(cells: Cells, options: ReadOptions) -> Column | None:
 
 def _are_bands(words: Strings, numbers: np.ndarray) -> bool:
     """Whether cells such as 3+ or 6-10 make a few whole numbers the levels of a category."""
-    if len(words) < max(10, 0.05 * len(numbers)) or not matches(words, "^[0-9]+ ?(?:[-+–]|more|or |to )").all():
+    if len(words) < max(10, 0.05 * len(numbers)):
         return False
-    return len(np.unique(numbers)) <= 10
+    is_band = matches(words, "^[0-9]+ ?(?:[-+–]|more|or |to )")
+    return bool(is_band.any() and (is_band | matches(words, "^[<>≤≥]")).all()) and len(np.unique(numbers)) <= 10
 
 
 def _number_column(

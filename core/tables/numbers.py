@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.tables.spelling import BARE_NUMBER, DRESSED_NUMBER, SPACE_OR_APOSTROPHE, digits_pattern
+from core.tables.spelling import BARE_NUMBER, DRESSED_NUMBER, NUMBERED_LABEL, SPACE_OR_APOSTROPHE, digits_pattern
 from core.tables.strings import Strings, among, as_mask, groups, matches, spread_sample, strings
 
 FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％", "0123456789.,-+%")
@@ -88,6 +88,7 @@ def _undressed(text: Strings) -> tuple[Strings, str]:
     units = pc.binary_join_element_wise(part["currency"], part["unit"], "")
     unit, is_optional = _column_unit(units, bare=len(text) - len(cells))
     sound = (opened == closed) & among(units, [unit, ""] if is_optional else [unit])
+    sound &= ~matches(cells, NUMBERED_LABEL)[found]
 
     digits = pc.replace_substring(pc.replace_substring_regex(part["digits"], SPACE_OR_APOSTROPHE, " "), "−", "-")
     signed = pc.binary_join_element_wise(pc.if_else(minus | opened, "-", ""), digits, "").filter(sound)

@@ -28,6 +28,7 @@ _UNIT = r"[$€£¥₹₩₽₺₪₫₱฿%‰°℃℉a-zµμΩа-я元円㎡][
 FOOTNOTE = r"(?: ?(?:\*{1,3}|[†‡#]|\[\w{1,3}\]|\([epr]\))| (?-i:[bep][bdepu]?))"
 SPACE_OR_APOSTROPHE = f"[{_SPACES}'’]"
 BARE_NUMBER = f"^[-+]?[.,]?[0-9][0-9.,]*{_EXPONENT}$"
+NUMBERED_LABEL = r"^[0-9]+\. +[a-z]"  # "1. White" is no number with a unit
 DRESSED_NUMBER = (
     rf"^'?(?P<before>\(?(?:\+|{_MINUS})?){_GAP}(?P<currency>{_CURRENCY})?{_GAP}(?P<between>\(|{_MINUS})?"
     rf"(?P<digits>[.,]?[0-9](?:[0-9.,]|{SPACE_OR_APOSTROPHE}[0-9])*{_EXPONENT})"
@@ -45,6 +46,7 @@ def digits_pattern(decimal: str) -> str:
 
 _NUMBER = re.compile(DRESSED_NUMBER, re.IGNORECASE)
 _DIGITS = re.compile(f"{digits_pattern('.')}|{digits_pattern(',')}", re.IGNORECASE)
+_LABEL = re.compile(NUMBERED_LABEL, re.IGNORECASE)
 _ORDINAL = re.compile(r"[0-9]+(?:st|nd|rd|th)", re.IGNORECASE)
 # Spreadsheet errors and infinities stand where a number was meant, so they are not words.
 _FAILED_NUMBER = re.compile(r"#[A-Z/0]{3,}[!?]|#{3,}|[-+]?inf(?:inity)?", re.IGNORECASE)
@@ -54,7 +56,7 @@ def is_number(cell: str) -> bool:
     if _DIGITS.match(cell):
         return cell[-1:].isdigit() or (cell[-2:-1].isdigit() and cell[-1] == ".")
     found = _NUMBER.match(cell)
-    if not found or _ORDINAL.fullmatch(cell):
+    if not found or _ORDINAL.fullmatch(cell) or _LABEL.match(cell):
         return False
     digits = re.sub(SPACE_OR_APOSTROPHE, " ", found["digits"]).replace("−", "-")
     return (not digits.endswith(",") or bool(found["after"])) and bool(_DIGITS.match(digits))

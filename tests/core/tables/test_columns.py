@@ -125,3 +125,12 @@ def test_the_kind_of_any_series(series, kind):
 
 def test_bands_among_a_few_whole_numbers_make_a_category():
     assert list(read(["0", "1", "2", "3+"] * 10).frame["v"].cat.categories) == ["0", "1", "2", "3+"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["1. White"] * 25 + ["2. Black", "3. Asian"], ["12years"] * 30 + ["<9years", "13-15years", ">16years"] * 5],
+)
+def test_numbered_labels_and_open_bands_are_levels(cells):
+    text = "kind,y\n" + "".join(f"{cell},{place}\n" for place, cell in enumerate(cells))
+    assert read_table(text.encode()).frame.kind.tolist() == cells

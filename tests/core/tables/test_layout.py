@@ -157,3 +157,9 @@ def test_an_unclosed_quote_swallows_no_rows():
 def test_cells_keep_their_text():
     cells = read_cells(b'Title\nzip,price,note\n00123,"$1,200.50",NA\n04567,7,\nTotal,1207.5,\n')
     assert cells.to_dict("list") == {"zip": ["00123", "04567"], "price": ["$1,200.50", "7"], "note": ["NA", ""]}
+
+
+def test_rising_numbers_beside_an_empty_corner_are_names():
+    rows = b"71,0,3,1,0\n70,2,5,5,1\n69,4,4,0,0\n"
+    assert list(read_table(b",16.5,17,17.5,19\n" + rows).frame)[1:] == ["16.5", "17", "17.5", "19"]
+    assert len(read_table(b",1.5,2,3,4\n1,2,3,4,5\n2,3,4,5,7\n3,3,5,6,8\n").frame) == 4
