@@ -11,6 +11,7 @@ if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
 
 from dashboard.parts import sharing, source
 from dashboard.parts.actions import carry_out_pending
+from dashboard.parts.browser import add_style_and_scripts
 from dashboard.parts.controls import Controls
 from dashboard.parts.leaving import free_on_leaving
 from dashboard.parts.session import showing_errors, visit
@@ -36,8 +37,9 @@ else:
     needs_table = page.title != "Learn" and (page.title != "Predict" or bool(state.project))
 controls = Controls() if needs_table and state.loaded else None
 
+add_style_and_scripts(offers_source=page.title in ("Fit", "Data") or (needs_table and not state.loaded))
 with st.container():
-    if page.title in ("Fit", "Data") or (needs_table and not state.loaded):
+    with st.container(key="source"):
         source.source_bar()
     source.messages()
 with st.container(horizontal=True, vertical_alignment="center", wrap=False):

@@ -64,7 +64,17 @@ class Control:
     key: str
     value: Any  # what the browser is known to hold
     table: int | None  # which of the tables opened it is about
-    was_changed: bool = False  # by the user, since it was drawn
+
+
+@dataclass(eq=False)
+class CellGrid:
+    """The editable rows on the Data page. It lists the user's changes to the cells that it began with."""
+
+    key: str
+    first: int  # row
+    cells: pd.DataFrame
+    edits_before: Edits
+    tables_held: int  # when it was last in step with the table
 
 
 @dataclass(eq=False)
@@ -80,6 +90,7 @@ class Visit:
     predictions: tuple[Hashable, Predictions] | None = None  # with what they were made from
     linked_rows: Upload | None = None  # a table that came in a link stays in the address
     shown_fit: Fit | None = None
+    grid: CellGrid | None = None
     put_aside: Project | None = None  # the user's own table, while they look at a sample
     controls: dict[str, tuple[Control, Callable[[Any], Any]]] = field(default_factory=dict)  # with what takes a change
     pending: list[Callable[[], None]] = field(default_factory=list)
@@ -112,6 +123,10 @@ class Visit:
         except InputError as error:
             self.error = str(error)
 
+    def new_key(self, name: str) -> str:
+        self.widgets_made += 1
+        return f"{name}-{self.widgets_made}"
+
     def open(self, project: Project) -> None:
         """With no target in its settings, a target and a feature are suggested."""
         source, loaded = project.source, None
@@ -125,7 +140,7 @@ class Visit:
         elif self.project and isinstance(self.project.source, Upload):
             self.put_aside = self.project
         self._hold(project, loaded)
-        self.rejected = None
+        self.rejected = self.grid = None
         self.tables_opened += 1
         self.controls = {name: drawn for name, drawn in self.controls.items() if drawn[0].table is None}
 

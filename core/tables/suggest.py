@@ -11,6 +11,7 @@ from core.tables.years import holds_time
 
 SAMPLE_ROWS = 2_000
 NEAR_COPY = 0.99  # |correlation| from which two columns may be the same thing twice
+LEVELS_TO_SEE_A_BEND = 20
 MAX_TARGETS = 5  # tried in search of a feature that goes with one
 
 LABEL_NAME = re.compile(
@@ -50,6 +51,9 @@ def suggest_columns(frame: pd.DataFrame) -> tuple[str, str]:
         partners = [name for name in names if name != target and _vary_together(numbers[name], numbers[target])]
         if partners:
             strength = ranks[partners].corrwith(ranks[target]).abs()
+            # A valley or a hill has no trend, but follows the distance from the middle.
+            varied = ranks[[name for name in partners if _levels(numbers[name]) >= LEVELS_TO_SEE_A_BEND]]
+            strength = strength.combine((varied - varied.mean()).abs().corrwith(ranks[target]).abs(), np.fmax)
             return target, max(
                 partners, key=lambda name: _appeal(name, target, strength[name], is_time[name], numbers[name])
             )

@@ -24,7 +24,7 @@ class Verdict:
     kind: str  # diverged, unfinished, underfit, good fit, overfit, no better than the mean, or not validated
     sentence: str
     remedy: Remedy | None = None
-    as_asked: bool = False  # nothing has gone wrong, so it is no warning
+    neutral: bool = False  # neither a warning nor praise
 
     def __str__(self) -> str:
         return f"{self.kind.capitalize()}: {self.sentence}"
@@ -71,7 +71,7 @@ def _judge_descent(problem: Problem, settings: Settings, run: Run) -> Verdict | 
             f"after the {counted(history.steps, 'step')} asked for, {', '.join(thetas[:4])} and J = "
             f"{figure(history.costs[-1], 6)}. More steps would bring J down to {figure(problem.optimum_cost, 6)}."
         )
-        return Verdict(run.status, sentence, repair(problem, settings, run), as_asked=True)
+        return Verdict(run.status, sentence, repair(problem, settings, run), neutral=True)
     else:
         sentence = (
             f"the descent stopped after {counted(history.steps, 'step')} because {run.reason}, at cost "
@@ -99,7 +99,8 @@ def _judge_model(problem: Problem, settings: Settings, search: Search) -> Verdic
             return Verdict("good fit", f"{sentence}, though {better_name} does as well with {better_error}.", remedy)
         r2 = Scores.of(mine.validation_mse, 1, search.held_out_variance).r2
         if r2 is not None and r2 < _WEAK:
-            return Verdict("good fit", f"{sentence}, but it is weak, with validation R² {r2:.2f}: try more features.")
+            sentence += f", but the effect is weak, with validation R² {r2:.2f}: try more features."
+            return Verdict("good fit", sentence, neutral=True)
         return Verdict("good fit", f"{sentence}, and no other candidate does clearly better.")
     training = figure(mine.train_mse**0.5)
     if mine.scored and mine.train_mse > better.train_mse:

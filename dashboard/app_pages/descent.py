@@ -62,6 +62,7 @@ with working() as watch:
                 "their optimum; the path is its shadow."
             )
         st.caption(hint + (" θ multiplies standardised terms." if settings.standardised else ""))
+        results.held_caption(section)
     elif shown == "First steps":
         results.show_numbers(first_steps(problem, run.history), 7, height="content")
         terms = "standardised terms; textbook mode uses raw x" if settings.standardised else "raw x"
@@ -88,8 +89,8 @@ with working() as watch:
             with column:
                 chart(race_costs(runners, by, log_x=True), f"Cost by {by} for three batch sizes")
         st.caption(
-            "An epoch is one pass over the rows. Small batches gain more per pass; a whole batch gains more "
-            "per update, and settles."
+            "An epoch is one pass over the rows. Small batches gain more per pass, but jitter about the optimum. "
+            "A whole batch spends a pass on each update, and settles."
         )
     else:
         runners = races.race_scalings(problem, settings, watch)

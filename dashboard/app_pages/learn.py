@@ -8,6 +8,7 @@ import streamlit as st
 from dashboard.lessons import on_functions, on_tables
 from dashboard.parts.actions import act
 from dashboard.parts.session import visit
+from dashboard.parts.sharing import share_lesson
 from dashboard.parts.widgets import choice
 
 LESSONS = {
@@ -27,7 +28,9 @@ titles = list(LESSONS)
 numbered = {title: f"{number} · {title}" for number, title in enumerate(titles, 1)}
 with st.sidebar:
     title = choice(st.radio, "Lessons", "lesson", titles, format_func=numbered.get)
-st.header(numbered[title], anchor=False)
+with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    st.header(numbered[title], anchor=False)
+    share_lesson(title)
 LESSONS[title](*st.columns([2, 3], gap="large"))
 if following := dict(pairwise(titles)).get(title):
     turn = act(partial(visit().view.update, lesson=following))

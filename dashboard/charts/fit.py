@@ -67,8 +67,7 @@ def on_data(section: Section, traces: list[Spec], colour_by: str = "", height: i
         feature_axis(section),
         axis(target, range=padded(y)),
         height,
-        annotations=sample_note(section),
-        **more,
+        **{"annotations": sample_note(section)} | more,
     )
 
 
@@ -126,7 +125,8 @@ def predicted_against_actual(fit: Fit, section: Section) -> Figure:
 def panel_chart(panel: Panel, along: str) -> Figure:
     section = Section.of(panel.problem, along, most_points=PANEL_POINTS)
     curve = panel.problem.predict(panel.problem.optimum, section.grid())
-    return on_data(section, [line(labels(section.axis), curve)], height=240, showlegend=False)
+    above = [each | {"y": 1} for each in sample_note(section)]  # a small chart has no free corner
+    return on_data(section, [line(labels(section.axis), curve)], height=240, showlegend=False, annotations=above)
 
 
 def with_exclusions(fit: Fit, section: Section, excluded: pd.DataFrame, by_box: bool) -> Figure:

@@ -40,7 +40,7 @@ def on_change(
         if value != control.value and control.table in (None, state.tables_opened) and name in state.controls:
             with state.action():
                 state.controls[name][1](value)
-            control.value, control.was_changed = value, True
+            control.value = value
 
     return lambda: state.pending.append(carry_out)
 

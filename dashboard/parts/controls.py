@@ -11,7 +11,7 @@ from core.limits import MAX_DEGREE
 from core.settings import AUTO, DEFAULTS, SPECS, STOP_RULES
 from dashboard.parts.actions import act
 from dashboard.parts.session import loaded, visit
-from dashboard.parts.widgets import bound, for_spec, parsed, typed
+from dashboard.parts.widgets import bound, for_spec, typed, typed_in
 
 _LADDERS = {
     "learning_rate": [float(f"{digit}e{power}") for power in range(-7, 1) for digit in (1, 2, 5)],
@@ -22,7 +22,8 @@ _CHOSEN: dict[str, Callable[[Fit], str]] = {
     "degree": lambda fit: f"Auto chose {fit.problem.degree}.",
     "lambda_": lambda fit: f"Auto chose {fit.problem.lambda_:g}.",
     "learning_rate": lambda fit: (
-        f"Auto chose {fit.run.rate.initial:g}. Batch steps are stable below {fit.run.stable_rate:.4g}."
+        f"Auto chose {fit.run.rate.initial:g}. {'Preconditioned' if fit.run.preconditioned else 'Plain'} batch steps "
+        f"are stable below {fit.run.stable_rate:.4g}."
     ),
     "max_iterations": lambda fit: f"Auto took {fit.iterations:,}." if fit.model else "It stopped when it diverged.",
     "cv": lambda fit: f"Auto chose {fit.search.description}.",
@@ -145,15 +146,8 @@ class Controls:
                 format_func=typed,
                 help=spec.help,
             )
-            bound(
-                st.text_input,
-                f"{spec.label}, typed",
-                _key(f"typed-{name}"),
-                typed(value),
-                lambda text: store(parsed(spec, text)),
-                label_visibility="collapsed",
-                width=84,
-            )
+            label = f"{spec.label}, typed"
+            typed_in(spec, label, _key(f"typed-{name}"), value, store, label_visibility="collapsed", width=84)
         self._leave_slot(name)
 
     def _leave_slot(self, name: str) -> None:

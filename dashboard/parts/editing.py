@@ -16,6 +16,7 @@ from dashboard.parts import results
 from dashboard.parts.actions import act, on_change
 from dashboard.parts.session import chart, current_fit, loaded, visit
 from dashboard.parts.widgets import switch
+from dashboard.state import CellGrid
 
 _CELLS_PER_PAGE = 10_000
 
@@ -27,37 +28,35 @@ def _project() -> Project:
 
 
 def cells() -> None:
-    table, frame, edits = loaded().table, loaded().corrected, visit().edits
-    size, first = max(50, _CELLS_PER_PAGE // frame.shape[1]), 0
-    if len(frame) > size:
+    state, table = visit(), loaded().table
+    names, edits = list(table.frame), state.edits
+    size, first = max(50, _CELLS_PER_PAGE // len(names)), 0
+    if len(table.frame) > size:
         line = st.number_input("Show from line", int(table.lines[0]), int(table.lines[-1]), step=size, width=200)
         first = int(table.lines.searchsorted(line))
-    page = frame.iloc[first : first + size].set_axis(pd.Index(table.lines[first : first + size], name="line"))
-    # The editor keeps its own list of changes, so it starts afresh whenever they have been taken over.
-    key = f"cells-{first}-{visit().tables_held}"
-    names = list(frame)
-    # Columns are edited under their places: a user's names could clash with the editor's own.
-    titles = {str(place): st.column_config.Column(name) for place, name in enumerate(names)}
-    titles["exclude"] = st.column_config.CheckboxColumn("exclude", width=90, pinned=True)
-    shown = page.set_axis(list(titles)[:-1], axis="columns")
-    shown.insert(0, "exclude", frame.index[first : first + size].isin(edits.excluded))
+    grid = _grid(first, size)
 
     def correct(edited: Any) -> None:
-        corrected = visit().edits
+        corrected = grid.edits_before
         for row, changes in edited["edited_rows"].items():
             for place, value in changes.items():
                 if place == "exclude":
                     corrected = (corrected.excluding if value else corrected.restoring)([first + int(row)])
                 else:
                     corrected = corrected.correcting(first + int(row), names[int(place)], value)
-        visit().edit(corrected)
+        # A grid that has been replaced, or overtaken by an Undo, lists changes to other cells.
+        if edited == st.session_state.get(grid.key) and grid.tables_held == state.tables_held:
+            state.grid = None  # if the change is refused, the cells go back
+            state.edit(corrected)
+            state.grid, grid.tables_held = grid, state.tables_held
 
+    titles = {str(place): st.column_config.Column(name) for place, name in enumerate(names)}
     st.data_editor(
-        shown,
-        column_config=titles,
+        grid.cells,
+        column_config=titles | {"exclude": st.column_config.CheckboxColumn("exclude", width=90, pinned=True)},
         disabled=["_index"],
-        key=key,
-        on_change=on_change(f"cells-{first}", key, correct),
+        key=grid.key,
+        on_change=on_change("cells", grid.key, correct),
         placeholder="–",
     )
     st.caption(
@@ -66,6 +65,20 @@ def cells() -> None:
     if edits.cells:
         undo = act(lambda: visit().edit(replace(visit().edits, cells=())))
         st.button(f"Undo {counted(len(edits.cells), 'correction')}", on_click=undo, icon=":material/undo:")
+
+
+def _grid(first: int, size: int) -> CellGrid:
+    """The same one for as long as every edit comes from it. A new one would lose the focus and the place."""
+    state, grid = visit(), visit().grid
+    if grid and grid.key in st.session_state and (grid.first, grid.tables_held) == (first, state.tables_held):
+        return grid
+    page = loaded().corrected.iloc[first : first + size]
+    # Columns are edited under their places: a user's names could clash with the editor's own.
+    shown = page.set_axis([str(place) for place in range(page.shape[1])], axis="columns")
+    shown.insert(0, "exclude", page.index.isin(state.edits.excluded))
+    shown.index = pd.Index(loaded().table.lines[first : first + size], name="line")
+    state.grid = CellGrid(state.new_key("cells"), first, shown, state.edits, state.tables_held)
+    return state.grid
 
 
 def columns() -> None:

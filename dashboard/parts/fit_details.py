@@ -39,8 +39,10 @@ def show_panels(found: Panels, along: str) -> None:
         validation = figure(candidate.validation_mse**0.5) if candidate.scored else "none (too few rows)"
         with column, st.container(gap=None):
             st.markdown(f"**{panel.title}** · " + (f"degree {candidate.degree}" if candidate.degree else "the mean"))
-            st.caption(f"RMSE: training {figure(candidate.train_mse**0.5)}, validation {validation}. {panel.remark}")
+            st.caption(f"RMSE: training {figure(candidate.train_mse**0.5)}, validation {validation}")
             chart(panel_chart(panel, along), f"{panel.title}: the data with this degree's curve")
+            if panel.remark:
+                st.caption(panel.remark)
 
 
 def residuals(fit: Fit, model: Model) -> None:

@@ -31,12 +31,12 @@ def verdict_of(fit: Fit) -> Verdict:
 
 def show_verdict(verdict: Verdict) -> None:
     alert, icon = _TONES.get(verdict.kind, (st.warning, ":material/warning:"))
-    if verdict.as_asked:
+    if verdict.neutral:
         alert, icon = st.info, ":material/info:"
     with st.container(horizontal=True, vertical_alignment="center"):
         alert(f"**{verdict.kind.capitalize()}:** {literal(verdict.sentence)}", icon=icon)
         if remedy := verdict.remedy:
-            kind: Any = "secondary" if verdict.kind == "good fit" or verdict.as_asked else "primary"
+            kind: Any = "secondary" if verdict.kind == "good fit" or verdict.neutral else "primary"
             st.button(remedy.label, type=kind, on_click=act(lambda: _apply(remedy)))
 
 
@@ -51,7 +51,7 @@ def show_ending(fit: Fit) -> None:
             f"after {steps} the cost is {cost}, and the optimum is {optimum}. The exact solver finished the model."
         )
         quicker = Remedy("Precondition the steps", {"precondition": True, "optimizer": AUTO})
-        show_verdict(Verdict("not there yet", sentence, None if fit.settings.l1_share else quicker, as_asked=True))
+        show_verdict(Verdict("not there yet", sentence, None if fit.settings.l1_share else quicker, neutral=True))
     else:
         reason = "it reached the optimum" if run.solver_share else run.reason
         st.success(f"**Converged** after {steps}: {reason}, with cost {cost}.", icon=":material/check_circle:")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 from typing import Any
 
 import streamlit as st
@@ -17,7 +16,6 @@ from dashboard.state import Loaded, Visit
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes emoji, icons, links and arrows of these even when they are escaped.
 _TRIGGERS = re.compile(r":(?=\S)|@|(?i:www)(?=\.)|(?<!\S)[<>~-](?=[->=]+(?!\S))")
-_KEYBOARD = f"<script>{files('dashboard.parts').joinpath('keyboard.js').read_text()}</script>"
 _CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["zoomIn2d", "zoomOut2d", "autoScale2d"]}
 
 
@@ -73,8 +71,6 @@ def chart(figure: Figure, description: str, **more: Any) -> None:
         figure.to_dict()["layout"].setdefault("dragmode", False)  # so that a finger on a chart scrolls the page
     config = _CHART_CONFIG | ({"displayModeBar": False} if on_phone() else {})
     st.plotly_chart(figure, config=config, alt=description, key=more.pop("key", description), **more)
-    if "sliders" in figure.to_dict()["layout"]:
-        st.html(_KEYBOARD, unsafe_allow_javascript=True)
 
 
 def on_phone() -> bool:

@@ -49,13 +49,26 @@ def _open(state: Visit, opened: link.Link) -> None:
 
 
 def _go_back(state: Visit, parameters: dict[str, str]) -> None:
-    """Earlier settings come back where they belong to the table that is loaded."""
-    if all(parameters.get(name) == state.address.get(name) for name in ("sample", "file", "digest", "reading")):
-        with state.action():
-            opened = link.open_link(parameters)
-            if opened.project and state.project:
-                state.project = replace(state.project, settings=opened.project.settings)
-                state.view = opened.view
+    """To earlier settings, and to an earlier table if it is a sample or was put aside."""
+    state.address = parameters
+    with state.action():
+        opened = link.open_link(parameters)
+        if not (earlier := opened.project):
+            return
+        if state.project and _same_table(earlier, state.project):
+            state.project = replace(state.project, settings=earlier.settings)
+        elif state.put_aside and _same_table(earlier, state.put_aside):
+            state.open(replace(state.put_aside, settings=earlier.settings))
+        elif isinstance(earlier.source, Sample):
+            state.open(earlier)
+        state.view = opened.view
+
+
+def _same_table(one: Project, other: Project) -> bool:
+    a, b = one.source, other.source
+    if isinstance(a, Sample) or isinstance(b, Sample):
+        return a == b
+    return (a.name, a.digest, one.reading) == (b.name, b.digest, other.reading)
 
 
 def keep_address() -> None:
@@ -68,9 +81,10 @@ def keep_address() -> None:
             parameters = link.project_parameters(Project(state.project.source), {})  # a reload still asks for the file
     else:
         parameters = state.address if state.other_model else {}
-    state.address = parameters
-    if st.query_params.to_dict() != parameters:
+    # A browser that is behind may have an address on its way that is neither.
+    if not parameters == state.address == st.query_params.to_dict():
         st.query_params.from_dict(parameters)
+    state.address = parameters
 
 
 def share_button(page_path: str) -> None:
@@ -98,20 +112,31 @@ def share_button(page_path: str) -> None:
 
 
 def _show_link(project: Project, what: str, page_path: str) -> None:
-    here = urlsplit(st.context.url or "http://localhost:8501")
-    root = here.path.rstrip("/").removesuffix(f"/{page_path}")
+    destination = page_path
     if what == _MODEL:
         model = current_fit().model
         if model is None:
             raise InputError("The descent diverged, so there is no model to share.")
-        parameters, page_path = link.model_parameters(model), "predict"
+        parameters, destination = link.model_parameters(model), "predict"
     else:
         project = link.without_workbook(project, loaded().table) if what == _ROWS else project
         parameters = link.project_parameters(project, visit().view, with_rows=what == _ROWS)
-    url = link.address(urlunsplit((here.scheme, here.netloc, f"{root}/{page_path}", "", "")), parameters)
-    st.code(url, language=None, width=420)
+    _show_address(parameters, page_path, destination)
     if "edits_lost" in parameters:
         st.caption("Your edits to the table are not all in this link. The project file has them.")
+
+
+def share_lesson(title: str) -> None:
+    """The link names no table of the user's."""
+    with st.popover("Share", icon=":material/share:"):
+        _show_address(link.project_parameters(sample_project(GENERATED), {"lesson": title}), "learn", "learn")
+
+
+def _show_address(parameters: link.Parameters, page_path: str, destination: str) -> None:
+    here = urlsplit(st.context.url or "http://localhost:8501")
+    root = here.path.rstrip("/").removesuffix(f"/{page_path}")
+    url = link.address(urlunsplit((here.scheme, here.netloc, f"{root}/{destination}", "", "")), parameters)
+    st.code(url, language=None, width=420)
     if is_loopback(here.hostname):
         st.caption("This link opens only on this machine, while Descent Lab runs. For others, send the project file.")
 

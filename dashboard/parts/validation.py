@@ -65,7 +65,12 @@ def degree_by_lambda(fit: Fit, watch: Watch) -> None:
 
     description = "Validation error for each degree and λ"
     clickable_chart(charts.heat_map(search, in_use), description, apply)
-    st.caption("Lighter is better. Click a cell to use its degree and λ.")
+    rule = (
+        ""
+        if search.scheme == "forward"
+        else " Of those that the folds cannot tell from the best, the simplest is recommended."
+    )
+    st.caption(f"Lighter is better.{rule} Click a cell to use its degree and λ.")
 
 
 def morphs(fit: Fit, watch: Watch) -> None:
@@ -91,6 +96,7 @@ def morphs(fit: Fit, watch: Watch) -> None:
             drawn = charts.morph(section, curves.reshape(len(values), -1), names, active, prefix)
             chart(drawn, f"The curve for each {prefix.strip(' =')}")
     st.caption("Drag the sliders under the charts. They only preview: the settings stay as they are.")
+    results.held_caption(section)
 
 
 def path(fit: Fit, watch: Watch) -> None:
@@ -123,6 +129,7 @@ def folds(fit: Fit, watch: Watch) -> None:
     if len(drawn) < len(plan.splits):
         remark += f" The first {len(drawn)} curves are drawn."
     st.caption(f"Where the folds' curves fan out, the fit depends on which rows it happened to get.{remark}")
+    results.held_caption(section)
 
 
 def schemes(fit: Fit, watch: Watch) -> None:

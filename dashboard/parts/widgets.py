@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from core import InputError
 from core.settings import Spec
 from core.sharing.project import Upload
 from dashboard.charts.base import Figure
@@ -23,21 +26,33 @@ def bound(
     store: Callable[[Any], Any],
     *,
     of_table: bool = True,
+    tidy: Callable[[Any], Any] = lambda held: held,
     **more: Any,
 ) -> Any:
-    state = visit()
+    """A widget is never written to, since that could arrive after the user's next entry. It is kept or replaced."""
+    state, key = visit(), ""
     last, _ = state.controls.get(name, (None, None))
-    if last and (last.was_changed or last.value == value):
-        key = last.key
-    else:
-        # Something else set the value. With a new widget, the old one's value cannot pass for the user's choice.
-        state.widgets_made += 1
-        key = f"{name}-{state.widgets_made}"
-    if st.session_state.get(key, value) != value:
-        st.session_state[key] = value  # what the user typed was tidied or refused
+    with suppress(InputError):
+        if last and tidy(last.value) == value:
+            key = last.key
+    key = key or state.new_key(name)
     more |= _starting_at(value, widget, more.get("options", ()))
     widget(label, key=key, on_change=on_change(name, key, store, shown=value, of_table=of_table), **more)
     return value
+
+
+def typed_in(spec: Spec, label: str, name: str, value: Any, store: Callable[[Any], Any], **more: Any) -> None:
+    """A text box, which keeps the user's own spelling of its value."""
+    read = partial(parsed, spec)
+    bound(
+        st.text_input,
+        label,
+        name,
+        typed(value),
+        lambda text: store(read(text)),
+        tidy=lambda text: typed(read(text)),
+        **more,
+    )
 
 
 def _starting_at(value: Any, widget: Callable[..., Any], options: Sequence[Any]) -> dict[str, Any]:
@@ -55,7 +70,7 @@ def for_spec(spec: Spec, name: str, value: Any, store: Callable[[Any], Any], **m
     elif spec.kind is str:
         bound(st.selectbox, spec.label, name, value, store, options=spec.words, **more)
     elif spec.words or spec.high > 1e10:
-        bound(st.text_input, spec.label, name, typed(value), lambda text: store(parsed(spec, text)), **more)
+        typed_in(spec, spec.label, name, value, store, **more)
     else:
         low, high = spec.kind(spec.low), spec.kind(spec.high)
         step: dict[str, Any] = {} if spec.kind is int else {"step": 0.05 if high <= 1 else 0.25, "format": "%g"}

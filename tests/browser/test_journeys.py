@@ -123,6 +123,43 @@ def test_exclude_and_restore_a_point_and_correct_a_cell(visitor):
     assert app.equation == "y = 2·x"
 
 
+def test_cells_are_corrected_one_after_another_by_keyboard(visitor):
+    app = visitor()
+    app.upload("slips.csv", b"x,y\n1,2\n2,0\n3,0\n4,0\n5,10\n")
+    app.go("Data")
+    grid = app.main.get_by_test_id("stDataFrame").bounding_box()
+    app.page.mouse.click(grid["x"] + grid["width"] * 0.8, grid["y"] + grid["height"] * 2.5 / 6)
+    app.settle()
+    for value in "468":
+        app.page.keyboard.press("Enter")
+        app.page.locator("#portal input").fill(value)
+        app.page.keyboard.press("Enter")
+        app.settle()
+    expect(app.page.get_by_text("Undo 3 corrections")).to_be_visible()
+    app.go("Fit")
+    assert app.equation == "y = 2·x"
+    app.go("Data")
+    app.click("Undo 3 corrections")
+    app.go("Fit")
+    assert app.equation != "y = 2·x"
+
+
+def test_a_control_that_is_drawn_anew_keeps_the_focus(visitor):
+    app = visitor()
+    app.type("Learning rate, typed", "fast")
+    assert "Learning rate must be" in app.text
+    expect(app.page.get_by_label("Learning rate, typed")).to_have_value("auto")
+    expect(app.page.get_by_label("Learning rate, typed")).to_be_focused()
+
+
+def test_a_curve_per_level_is_one_click_after_choosing_the_category(visitor):
+    app = visitor()
+    app.upload(outside("files/insurance.csv"))
+    app.set_features("bmi", "smoker")
+    app.click("A curve per level")
+    assert float(app.metric("Training R²")) > 0.73
+
+
 def test_a_lesson_opens_in_the_main_pages_and_the_users_table_comes_back(visitor):
     app = visitor()
     app.upload("mine.csv", OUTLIER)

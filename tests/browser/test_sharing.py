@@ -79,3 +79,22 @@ def test_back_undoes_a_setting(visitor):
     app.page.go_back()
     app.settle()
     assert app.equation == before
+
+
+def test_back_and_forward_move_between_tables(visitor):
+    app = visitor()
+    app.upload("mine.csv", b"x,y\n1,3\n2,6\n3,9\n5,15\n")
+    app.choose("Or try a sample", "A line you can see")
+    for move, expected in (("go_back", "y = 3·x"), ("go_back", "Generated curve · 40"), ("go_forward", "y = 3·x")):
+        getattr(app.page, move)()
+        expect(app.main).to_contain_text(expected)
+        app.settle()
+
+
+def test_a_lesson_has_a_link_that_names_no_file(tuned, visitor):
+    tuned.go("Learn")
+    tuned.click("Local minima", exact=False)
+    tuned.click("Share")
+    link = tuned.page.get_by_test_id("stPopoverBody").get_by_test_id("stCode").inner_text().strip()
+    assert "lab.csv" not in link
+    assert "7 · Local minima" in visitor(link).text

@@ -95,14 +95,51 @@ def test_opening_a_fold_does_not_pass_for_going_back(app):
     assert "Textbook mode uses raw x" in app.page.get_by_test_id("stSidebar").inner_text()
 
 
-def test_two_quick_changes_both_hold(app):
-    for label, text in (("Learning rate, typed", "0,25"), ("Iterations, typed", "7")):
-        with answered_but_unseen(app):
-            app.page.get_by_label(label).fill(text)
-            app.page.get_by_label(label).press("Enter")
+def enter(app, label, text):
+    with answered_but_unseen(app):
+        app.page.get_by_label(label).fill(text)
+        app.page.get_by_label(label).press("Enter")
+
+
+def test_quick_entries_all_hold_and_the_last_one_wins(app):
+    enter(app, "Iterations, typed", "7")
+    enter(app, "Learning rate, typed", "1e-2")
+    enter(app, "Learning rate, typed", "0.05")
     catch_up(app)
-    expect(app.page.get_by_label("Learning rate, typed")).to_have_value("0.25")
+    app.click("Log scale")
+    expect(app.page.get_by_label("Learning rate, typed")).to_have_value("0.05")
     assert "after 7 steps" in app.text
+    assert "learning_rate=0.05" in app.page.url
+
+
+def test_the_address_follows_a_change_that_is_undone(app):
+    press(app, "Textbook mode")
+    press(app, "Textbook mode")
+    catch_up(app)
+    assert "textbook=False" in app.page.url
+
+
+def test_many_key_presses_do_not_outrun_the_browsers_cache(app):
+    app.go("Validate")
+    app.go("Descent")
+    for _ in range(8):
+        with answered_but_unseen(app):
+            app.page.get_by_role("slider").first.press("ArrowRight")
+    catch_up(app)
+    assert "degree=7" in app.page.url
+    assert not app.page.get_by_text("Connection error").count()
+
+
+def test_a_page_change_does_not_cancel_an_upload(app):
+    on_its_way = []
+    app.page.route("**/upload_file/**", lambda route: on_its_way.append(route))
+    app.page.locator("input[type=file]").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": LINE})
+    while not on_its_way:
+        app.page.wait_for_timeout(20)
+    app.go("Export")
+    expect(app.page.get_by_test_id("stFileUploader")).to_be_hidden()
+    on_its_way[0].continue_()
+    expect(app.main).to_contain_text("y = 2·x")
 
 
 def test_an_upload_is_taken_once(app):

@@ -41,3 +41,8 @@ def test_suggestions(columns, pair):
 def test_a_table_with_nothing_to_fit_says_why(text, cause):
     with pytest.raises(InputError, match=cause):
         suggest_columns(read_table(text.encode()).frame)
+
+
+def test_a_valley_beats_a_weaker_trend():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    assert suggest_columns(pd.DataFrame({"a": a, "b": b, "out": a**2 + 0.6 * b + 0.5 * noise})) == ("out", "a")
