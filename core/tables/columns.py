@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from core.limits import MAX_LEVELS
 from core.tables.date_numbers import are_dates, dates_from_numbers
-from core.tables.date_spelling import is_date
+from core.tables.date_spelling import is_date, lacks_year
 from core.tables.dates import NOT_A_DATE, parse_dates
 from core.tables.grid import Cells, Grid
 from core.tables.names import folded, tidied, unique_names
@@ -32,7 +32,7 @@ class Column:
 
     values: np.ndarray | pd.api.extensions.ExtensionArray
     unreadable: dict[int, str] = field(default_factory=dict)
-    setting: str | None = None  # the option that its reading depends on: "decimal" or "date_order"
+    setting: str | None = None  # what its reading depends on: the option "decimal", "date_order" or "kinds", or "year"
     proven: str | None = None  # that option's value, where the cells allow only one
     doubtful: int | None = None  # the position of a cell that reads two ways; the values are then text
     looks_decimal: bool = False  # doubtful, but most likely written with decimal points
@@ -69,7 +69,7 @@ def type_column(name: str, cells: Cells, options: ReadOptions) -> Column:
         column = _date_column(cells, text, positions, options, is_forced=bool(kind))
     else:
         column = _number_column(name, cells, text, positions, options, kind)
-    return column or Column(_labels(cells, options))
+    return column or _text_column(cells, options)
 
 
 def proven_values(columns: Iterable[Column], setting: str) -> set[str]:
@@ -100,10 +100,10 @@ def _at_a_glance(cells: Cells, options: ReadOptions) -> Column | None:
     """Spare a long column of nothing but names, or nothing but dates, the search for missing and bad cells."""
     glance = spread_sample(cells.text, GLANCE)
     if all(is_word(cell) and not cell[:1].isdigit() for cell in set(stripped(strings(glance)).to_pylist())):
-        return Column(_labels(cells, options))
+        return _text_column(cells, options)
     if all(map(is_date, glance)):
         parsed = parse_dates(cells.text, options.date_order)
-        if parsed.doubtful is None and not np.isnat(parsed.values).any():
+        if parsed.doubtful is None and not parsed.may_lack_year and not np.isnat(parsed.values).any():
             return Column(parsed.values, {}, "date_order", parsed.proven)
     return None
 
@@ -157,6 +157,8 @@ def _date_column(
         return Column(
             _as_str(stripped(cells.as_text())), setting="date_order", doubtful=int(positions[parsed.doubtful])
         )
+    if parsed.may_lack_year and not is_forced:
+        return Column(_as_str(stripped(cells.as_text())), setting="kinds", doubtful=int(positions[failed.argmin()]))
     values = parsed.values
     if len(values) < len(cells):
         values = np.full(len(cells), NOT_A_DATE)
@@ -185,6 +187,14 @@ def _as_str(text: Strings) -> pd.api.extensions.ExtensionArray:
 
 def _without(text: Strings, marks: frozenset[str] | set[str], options: ReadOptions) -> pd.api.extensions.ExtensionArray:
     return _as_str(pc.if_else(_is_marked(text, marks, options), None, text))
+
+
+def _text_column(cells: Cells, options: ReadOptions) -> Column:
+    labels = _labels(cells, options)
+    first = pd.Series(labels[:GLANCE]).dropna()
+    if len(first) and not isinstance(labels, pd.Categorical) and all(map(lacks_year, first)):
+        return Column(labels, setting="year", doubtful=int(first.index[0]))
+    return Column(labels)
 
 
 def _labels(cells: Cells, options: ReadOptions) -> pd.api.extensions.ExtensionArray:

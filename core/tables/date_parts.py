@@ -28,6 +28,7 @@ class Form(IntEnum):
     MONTH = 4  # 2024-03
     EITHER_ORDER = 5  # 03/04/2024, held as if the day came first
     DOTTED = 6  # the same, with points
+    NAMED_MONTH = 7  # Mar-24, held as if 24 were the year
 
 
 class Days(NamedTuple):
@@ -82,6 +83,8 @@ class _Shape:
             month, day = self.number("other"), self.number("first")
         elif "name" in part:
             month = np.int32(MONTHS[part["name"].lower()])
+            if "day" not in part and len(part["year"]) == 2:
+                form = Form.NAMED_MONTH
         elif "quarter" in part:
             month = np.maximum(3 * self.number("quarter") - 2, 0)
         elif "day" not in part:

@@ -64,6 +64,7 @@ _PATTERNS = tuple(
         rf"Q(?P<quarter>[1-4])[-/ ]{_YEAR}",
     )
 )
+_YEARLESS = tuple(re.compile(pattern, re.IGNORECASE) for pattern in (f"{_DAY}[-/ ]{_NAME}", f"{_NAME}[-/ ]{_DAY}"))
 _LIKE_A_DATE = re.compile(r"(?=.{4,100}$)[^0-9]*[0-9].*")  # spares other text the patterns
 _PLAIN_NUMBER = re.compile(r"(?!0[1-9]\.(?:19|20))[0-9]+\.?[0-9]*")  # 03.2024 is a month, but 10.2024 may be a number
 
@@ -80,3 +81,8 @@ def match_date(cell: str) -> re.Match[str] | None:
 
 def is_date(cell: str) -> bool:
     return not _PLAIN_NUMBER.fullmatch(cell) and match_date(cell) is not None
+
+
+def lacks_year(cell: str) -> bool:
+    """5-Jan, as a spreadsheet saves a date whose year it does not show."""
+    return any((found := pattern.fullmatch(cell)) and found["name"].lower() in MONTHS for pattern in _YEARLESS)

@@ -14,6 +14,7 @@ from core.threads import in_threads
 
 NOT_A_DATE = np.datetime64("NaT", "us")
 HOUR = 3_600 * 10**6  # microseconds
+LEAP_YEAR = 2000
 
 
 def parse_dates(text: Strings, order: str | None) -> Parsed:
@@ -32,7 +33,7 @@ def parse_dates(text: Strings, order: str | None) -> Parsed:
     values = settled.values[codes]
     values += clock.view("timedelta64[us]")
     doubtful = None if settled.doubtful is None else int(np.argmax(codes == settled.doubtful))
-    return Parsed(values, settled.proven, doubtful)
+    return Parsed(values, settled.proven, doubtful, _may_lack_year(days))
 
 
 def calendar_days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
@@ -66,6 +67,14 @@ def _settled(days: Days, counts: np.ndarray, order: str | None) -> Parsed:
     if order or proven or not len(differing):
         return Parsed(month_first if (order or proven) == MONTH_FIRST else day_first, proven)
     return Parsed(np.where(np.isnat(day_first), month_first, day_first), doubtful=int(differing[0]))
+
+
+def _may_lack_year(days: Days) -> bool:
+    """The smaller unit changes more often: the month in Jan-24, Feb-24, and the day in Jan-24, Jan-25."""
+    is_named = days.form == Form.NAMED_MONTH
+    month, number = days.month[is_named], days.year[is_named] - SHORT_YEAR
+    could_be_days = not np.isnat(calendar_days(np.full_like(month, LEAP_YEAR), month, number)).any()
+    return could_be_days and bool(np.count_nonzero(np.diff(number)) > np.count_nonzero(np.diff(month)))
 
 
 def _full_years(year: np.ndarray) -> np.ndarray:

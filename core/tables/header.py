@@ -80,7 +80,8 @@ def _count_details(rows: list[Row]) -> int:
         is_names = sum(map(is_word, names.cells)) > 1 and not any(map(is_value, names.cells))
         is_new = names.cells != rows[0].cells and not names.cells[0].endswith(":")
         starts_table = below.line == names.line + 1 and any(map(is_value, below.cells)) and below.cells[0][-1:] != ":"
-        if is_apart and is_names and is_new and starts_table:
+        is_wider = extent(names.cells) > max(2, extent(rows[0].cells))
+        if (is_apart or is_wider) and is_names and is_new and starts_table:
             return place
     return 0
 

@@ -24,6 +24,7 @@ class Parsed:
     values: np.ndarray  # NaN or NaT where a cell is not one
     proven: str | None = None  # the decimal mark or date order, where the cells allow only one
     doubtful: int | None = None  # a cell that reads two ways, where nothing has settled which
+    may_lack_year: bool = False  # Jan-05 and Jan-06 were taken for months, and look like days
 
 
 def parse_numbers(text: Strings, decimal: str | None) -> Parsed:

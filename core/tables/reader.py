@@ -20,9 +20,13 @@ from core.tables.table import MAX_LISTED, SkippedLine, Table, shortened
 from core.tables.trimming import trim_rows
 from core.tables.workbook import is_workbook, read_workbook
 
+WHERE = "on the command line, or on the Data page"
 DOUBTS = {
-    "decimal": "could have a decimal mark or a thousands separator. Set the decimal mark (--decimal",
-    "date_order": "could have the day or the month first. Set the date order (--date-order",
+    "decimal": f"could have a decimal mark or a thousands separator. Set the decimal mark (--decimal {WHERE}).",
+    "date_order": f"could have the day or the month first. Set the date order (--date-order {WHERE}).",
+    "kinds": "could be a day with no year, or a month and its year. For days, add the year in the file. "
+    f"For months, set the column's type to date (--type {WHERE}).",
+    "year": "has no year. Save the file with its dates in full.",
 }
 
 
@@ -44,7 +48,7 @@ def read_table(source: str | Path | bytes, *, name: str | None = None, limits: L
     frame = pd.DataFrame({title: column.values for title, column in columns.items()}, copy=False)
     frame.attrs["ambiguous"] = {
         title: f'Column "{title}" is ambiguous: "{shortened(column.values[column.doubtful])}" on line '
-        f"{grid.lines[column.doubtful]} {DOUBTS[str(column.setting)]} on the command line, or on the Data page)."
+        f"{grid.lines[column.doubtful]} {DOUBTS[str(column.setting)]}"
         for title, column in columns.items()
         if column.doubtful is not None
     }
@@ -120,6 +124,6 @@ def _typed_columns(
         date_order=options.date_order or (orders.pop() if len(orders) == 1 else None),
     )
     for title, column in doubtful.items():
-        if getattr(settled, str(column.setting)):
+        if getattr(settled, str(column.setting), None):
             columns[title] = type_column(title, cells[title], settled)
     return columns, settled

@@ -9,6 +9,7 @@ from core.tables.options import ReadOptions
 
 MAX_LISTED = 1_000  # skipped lines in a table, and unreadable cells in a column
 MAX_QUOTED = 200  # characters of each
+OTHER_TABLE = "under the table"
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class SkippedLine:
 class Table:
     """Typed columns, and how they were read.
 
-    `frame.attrs["ambiguous"]` maps each column that was left as text for want of a decimal mark or a date order to
-    the message to show when that column is used.
+    `frame.attrs["ambiguous"]` maps each column that was left as text, because it reads two ways, to the message to
+    show when that column is used.
     """
 
     name: str
@@ -35,6 +36,13 @@ class Table:
     sheets: tuple[str, ...] = ()
     skipped: tuple[SkippedLine, ...] = ()
     unreadable: dict[str, dict[int, str]] = field(default_factory=dict)  # column → row position → the cell's text
+
+    @property
+    def unread_note(self) -> str:
+        """Empty, unless the file goes on with another table."""
+        line = next((each.line for each in self.skipped if each.reason == OTHER_TABLE), None)
+        remedy = "To use it, set the header line to where its names are."
+        return f"Another table starts on line {line}, and was not read. {remedy}" if line else ""
 
 
 def shortened(text: str) -> str:

@@ -11,10 +11,11 @@ from core.tables.header import Layout, no_rows_error
 from core.tables.numbers import parse_numbers
 from core.tables.rows import COMMENT, LONE_COMMENT, Row, is_rule
 from core.tables.spelling import is_value, is_word
-from core.tables.strings import as_mask, matches, stripped
-from core.tables.table import MAX_LISTED, SkippedLine
+from core.tables.strings import as_mask, matches, strings, stripped
+from core.tables.table import MAX_LISTED, OTHER_TABLE, SkippedLine
 
 FOOTER_ROWS = 100
+TITLE_ROWS = 6
 SUMMED_COLUMNS = 12
 SUMMED_ROWS = 5_000  # a longer table's totals are known by their label alone
 
@@ -68,7 +69,34 @@ def _interruptions(grid: Grid, layout: Layout) -> Found:
     yield "comment", suspects[matches(text, COMMENT)]
     yield "comment", _rows_holding(others, blanks[1:], suspects[matches(text, LONE_COMMENT)])
     if any(map(is_word, grid.header)):
-        yield "repeated header", _rows_holding(grid.columns, grid.header, suspects)
+        headers = _rows_holding(grid.columns, grid.header, suspects)
+        yield from _other_section(grid, layout, headers)
+        yield "repeated header", headers
+
+
+def _other_section(grid: Grid, layout: Layout, headers: np.ndarray) -> Found:
+    """The same names start another table if they have a new title and the first column starts afresh.
+
+    Pages and runs, whose titles differ only in a number, are one table.
+    """
+    if 0 not in layout.value_columns:
+        return
+    known_titles = {_without_digits(line.text) for line in layout.skipped}
+    for header in headers[headers < len(grid.lines) - 1][:FOOTER_ROWS]:
+        start = max(header - TITLE_ROWS, 0)
+        first, *above, below = grid.rows([0, *range(start, header), header + 1])
+        last = max((place for place, row in enumerate(above) if is_value(row.cells[0])), default=None)
+        if last is None:
+            continue
+        titles = {_without_digits(row.skipped("").text) for row in above[last + 1 :] if is_word(row.cells[0])}
+        began, ended, begins = parse_numbers(strings([row.cells[0] for row in (first, above[last], below)]), ".").values
+        if titles - known_titles and (below.cells[0] == first.cells[0] or begins < began < ended):
+            yield OTHER_TABLE, np.arange(start + last + 1, len(grid.lines))
+            return
+
+
+def _without_digits(title: str) -> str:
+    return re.sub("[0-9]", "", title)
 
 
 def _suspects(grid: Grid) -> np.ndarray:
@@ -107,7 +135,7 @@ def _other_table(grid: Grid, layout: Layout) -> Found:
         if is_names and len(set(names)) >= min(2, len(layout.value_columns)):
             has_title = position not in starts
             if not has_title or not any(map(is_value, grid.rows([position - 1])[0].cells)):
-                yield "under the table", np.arange(position - has_title, len(grid.lines))
+                yield OTHER_TABLE, np.arange(position - has_title, len(grid.lines))
                 return
 
 

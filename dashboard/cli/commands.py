@@ -14,7 +14,7 @@ from core import export as exports
 from core.limits import MAX_DEGREE
 from core.model.predictions import predict_file
 from core.settings import SPECS, Settings
-from core.tables import ReadOptions
+from core.tables import ReadOptions, Table
 from core.watch import Watch
 from dashboard.cli import printing
 
@@ -35,7 +35,7 @@ def fit(arguments: Namespace) -> int:
     if arguments.out and Path(arguments.out).resolve() == Path(arguments.file).resolve():
         raise core.InputError("--out names the table itself, which would be lost. Choose another name.")
     with _progress() as watch:
-        table = core.read_table(arguments.file, **_reading(arguments))
+        table = _read(arguments)
         result = core.fit(table.frame, settings, watch=watch)
         verdict = result.judge(watch)
     if result.model and arguments.out:
@@ -56,7 +56,7 @@ def sweep(arguments: Namespace) -> int:
     settings = _settings(arguments)
     degrees = arguments.degrees and [degree for text in arguments.degrees for degree in _degrees(text)]
     with _progress() as watch:
-        frame = core.read_table(arguments.file, **_reading(arguments)).frame
+        frame = _read(arguments).frame
         search = core.sweep(frame, settings, degrees=degrees, lambdas=arguments.lambdas, watch=watch)
     print(json.dumps(printing.sweep_json(search), allow_nan=False) if arguments.json else printing.sweep_text(search))
     return 0
@@ -89,6 +89,13 @@ def _settings(arguments: Namespace) -> Settings:
     given = _given(arguments, list(SPECS))
     implied = dict(_BELONGS_TO[name] for name in given if name in _BELONGS_TO)
     return Settings(**implied | given)
+
+
+def _read(arguments: Namespace) -> Table:
+    table = core.read_table(arguments.file, **_reading(arguments))
+    if table.unread_note:
+        print(f"descentlab: {table.unread_note}", file=sys.stderr)
+    return table
 
 
 def _reading(arguments: Namespace) -> dict[str, Any]:

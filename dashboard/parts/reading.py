@@ -80,8 +80,10 @@ def _override(
         return _DETECT if given is not None or found is None else f"{names.get(found, found)} (detected)"
 
     def store(option: Any) -> None:
-        # An encoding that is typed in arrives as bare text.
+        # What is typed in arrives as bare text.
         value: Any = option if isinstance(option, str) else next(iter(option), None)
+        if name == "header_line" and isinstance(value, str) and value.strip().isdecimal():
+            value = int(value)
         apply(replace(reading, **{name: value}))
 
     listed = [(), *((option,) for option in dict.fromkeys([*options, given]) if option is not None)]
@@ -93,6 +95,6 @@ def _override(
         store,
         options=listed,
         format_func=shown,
-        accept_new_options=name == "encoding",
+        accept_new_options=name in ("encoding", "header_line"),
         width=190,
     )

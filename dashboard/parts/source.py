@@ -114,3 +114,5 @@ def rows_in_use() -> None:
                 st.dataframe(listed, hide_index=True, width=420)
                 if len(listed) < total - used:
                     st.caption(f"The first {len(listed):,} are listed.")
+    if table.unread_note:
+        st.caption(table.unread_note, width="content")

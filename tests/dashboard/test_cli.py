@@ -29,6 +29,13 @@ def run(capsys, tmp_path, monkeypatch):
 FIT = "fit prices.csv --target price --missing -200"
 
 
+def test_a_second_table_is_not_dropped_in_silence(run, tmp_path):
+    (tmp_path / "prices.csv").write_text(f"{PRICES}\nAge;Rent\n1;2\n3;4\n")
+    status, out, errors = run(f"{FIT} --json")
+    assert (status, json.loads(out)["rows_used"]) == (0, 10)
+    assert "Another table starts on line 14" in errors
+
+
 def test_the_8572_steps_as_json(run):
     flags = "--degree 1 --scaling none --no-precondition --learning-rate 0.01 --start 10000 --gradient-tolerance 1e-6"
     status, out, _ = run(f"{FIT} {flags} --max-iterations 1000000 --json")

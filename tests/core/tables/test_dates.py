@@ -82,6 +82,25 @@ def test_the_column_decides_what_a_cell_means(cells, meant):
     assert dates(cells) == list(map(pd.Timestamp, meant))
 
 
+@pytest.mark.parametrize(("days", "step"), [(20, "D"), (300, "D"), (30, "7D")])
+def test_days_with_no_year_are_not_taken_for_years(days, step):
+    cells = pd.date_range("2024-01-01", periods=days, freq=step).strftime("%b-%d")
+    assert '"Jan-01" on line 2 could be a day with no year' in read(cells).frame.attrs["ambiguous"]["v"]
+    assert dates(cells, kinds=[("v", "date")])[0] == pd.Timestamp("2001-01-01")
+
+
+@pytest.mark.parametrize(("style", "days"), [("%d-%b", 20), ("%B %d", 300)])
+def test_a_missing_year_is_named(style, days):
+    cells = pd.date_range("2024-01-01", periods=days).strftime(style)
+    assert f'"{cells[0]}" on line 2 has no year' in read(cells).frame.attrs["ambiguous"]["v"]
+
+
+@pytest.mark.parametrize(("first", "step"), [("2001-01", "MS"), ("2003-12", "3MS"), ("1995-01", "12MS")])
+def test_months_with_short_years(first, step):
+    months = pd.date_range(first, periods=30, freq=step)
+    assert dates(months.strftime("%b-%y")) == list(months)
+
+
 @pytest.mark.parametrize("style", ["%y-%m-%d", "%d-%m-%y", "%m/%d/%y"])
 def test_a_log_with_short_years_is_read_in_the_order_that_keeps_it_running(style):
     days = pd.date_range("2024-01-20", periods=20)

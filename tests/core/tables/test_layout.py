@@ -67,6 +67,26 @@ def test_details_above_a_column_of_labels_are_not_rows():
     assert columns(read("Date:,2024-01-01\nn:,2\nname,y\na,2\nb,3\n")) == {"name": ["a", "b"], "y": [2, 3]}
 
 
+def test_details_directly_above_a_wider_table_are_not_rows():
+    table = read("Samples,2\nRate,50\nname,x,y\na,1,2\nb,2,3\n")
+    assert columns(table) == {"name": ["a", "b"], "x": [1, 2], "y": [2, 3]}
+
+
+@pytest.mark.parametrize("second", [ROWS, "0,9\n1,8\n"])
+def test_a_section_with_its_own_title_that_starts_afresh_is_another_table(second):
+    text = f"Monthly\nx,y\n{ROWS}\nAnnual\nx,y\n{second}"
+    table = read(text)
+    assert columns(table) == XY
+    assert "starts on line 7" in table.unread_note
+    assert len(read(text, header_line=8).frame) == second.count("\n")
+
+
+@pytest.mark.parametrize(("title", "second"), [("Run 2", ROWS), ("", ROWS), ("February", "5,8\n6,9\n7,7\n")])
+def test_runs_and_sections_that_carry_on_are_one_table(title, second):
+    table = read(f"Run 1\nx,y\n{ROWS}\n{title}\nx,y\n{second}")
+    assert (table.frame.y.count(), table.unread_note) == (6, "")
+
+
 def test_a_list_of_settings_with_no_names_under_it_is_not_data():
     settings = "TITLE,run\nTYPE,UV\nXUNITS,nm\nFIRSTX,800\nLASTX,200\nNPOINTS,9\nXYDATA\n"
     assert columns(read(settings + ROWS * 3)) == {"column 1": XY["x"] * 3, "column 2": XY["y"] * 3}
