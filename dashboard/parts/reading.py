@@ -50,6 +50,15 @@ def reading_form(key: str, reading: ReadOptions, table: Table | None, apply: Cal
                 lambda text: apply(replace(reading, sheet=text or None)),
                 width=190,
             )
+            bound(
+                st.text_input,
+                "Column of type date",
+                f"{key}-date",
+                next((name for name, _ in reading.kinds), ""),
+                lambda name: apply(replace(reading, kinds=((name, "date"),) if name else ())),
+                placeholder="its name",
+                width=190,
+            )
         bound(
             st.text_input,
             "Missing-value marks",

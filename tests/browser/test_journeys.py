@@ -263,3 +263,15 @@ def test_a_model_file_predicts_and_exports_with_no_table(visitor):
     assert float(app.metric("Predicted y")) == approx(13, abs=0.05)
     app.go("Export")
     assert "DATE(2024,1,1)" in app.text
+
+
+def test_a_second_table_is_named_and_can_be_chosen(visitor):
+    first, second = (noisy_table(rows).to_csv(index=False, header=False) for rows in (150, 20))
+    app = visitor()
+    app.upload("two.csv", f"x,y\n{first}\nu,v\n{second}".encode())
+    assert "Another table starts on line 153" in app.text
+    app.go("Data")
+    app.click("Read with", exact=False)
+    app.type("Header line", "153")
+    assert "20 rows" in app.text
+    assert "Another table" not in app.text

@@ -220,3 +220,12 @@ def test_settings_that_clash_give_way():
         "start": "zero",
         "features": ("y",),
     }
+
+
+def test_a_file_refused_for_its_short_years_can_be_settled():
+    app = start()
+    upload(app, b"end,sales\nDec-19,3\nDec-20,5\nDec-21,8\nDec-22,9\n")
+    assert "could be a day with no year" in errors(app)
+    widget(app, "rejected-date").set_value("End").run()
+    assert not errors(app)
+    assert list(app.session_state["visit"].loaded.frame["end"].dt.year) == [2019, 2020, 2021, 2022]
