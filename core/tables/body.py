@@ -99,7 +99,7 @@ class Body:
         values = [row.cells[place] for place in self.values[row.line]]
         return (
             extent(row.cells) <= self.fields,
-            all(map(_is_period, values)) and len(values) < len(filled),
+            all(map(is_period, values)) and len(values) < len(filled),
             not filled[0].endswith(":"),
             sum(bool(UNIT.fullmatch(cell)) for cell in filled) <= len(filled) / 2 or self._follows_gap(row),
             len(filled),
@@ -123,7 +123,7 @@ class Body:
             return bool(below)
         if below and 0 in self.words[row.line] and _are_settings(labels, below):
             return True
-        if not below or not all(map(_is_period, labels)) or sum(map(_is_period, below)) > len(below) / 2:
+        if not below or not all(map(is_period, labels)) or sum(map(is_period, below)) > len(below) / 2:
             return False
         if len(labels) < 3 and any(cell.isdigit() and len(cell) in (3, 4) for cell in below):
             return False  # a first row that happens to hold 2000
@@ -171,5 +171,5 @@ def _are_settings(labels: list[str], below: list[str]) -> bool:
     return all(int(earlier) < int(later) for earlier, later in pairwise(labels))
 
 
-def _is_period(cell: str) -> bool:
+def is_period(cell: str) -> bool:
     return bool(re.fullmatch(f"(?:1[89]|2[01])[0-9]{{2}}{FOOTNOTE}?", cell)) or is_date(cell)

@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass
 
 from core.errors import InputError
-from core.tables.body import Body, counts_up
+from core.tables.body import Body, counts_up, is_period
 from core.tables.rows import Row, extent, is_comment, is_rule
 from core.tables.spelling import is_value, is_word
 from core.tables.table import SkippedLine
+
+MOST_UNMARKED_DETAILS = 5  # with no colon or blank line to set them apart
 
 
 @dataclass(frozen=True)
@@ -81,9 +83,17 @@ def _count_details(rows: list[Row]) -> int:
         is_new = names.cells != rows[0].cells and not names.cells[0].endswith(":")
         starts_table = below.line == names.line + 1 and any(map(is_value, below.cells)) and below.cells[0][-1:] != ":"
         is_wider = extent(names.cells) > max(2, extent(rows[0].cells))
-        if (is_apart or is_wider) and is_names and is_new and starts_table:
+        if is_names and is_new and starts_table and (is_apart or is_wider or _is_lone_word(rows, place)):
             return place
     return 0
+
+
+def _is_lone_word(rows: list[Row], place: int) -> bool:
+    """Whether an early row is the only one whose second cell is a word. That is a name sooner than a bad value."""
+    if any(map(is_period, rows[0].cells[1:2])):  # "country,2020" holds the names itself
+        return False
+    worded = [number for number, row in enumerate(rows) if any(map(is_word, row.cells[1:2]))]
+    return worded == [place] and place <= min(MOST_UNMARKED_DETAILS, len(rows) / 2)
 
 
 def _count_summary(rows: list[Row]) -> int:

@@ -67,6 +67,13 @@ def test_details_above_a_column_of_labels_are_not_rows():
     assert columns(read("Date:,2024-01-01\nn:,2\nname,y\na,2\nb,3\n")) == {"name": ["a", "b"], "y": [2, 3]}
 
 
+def test_details_directly_above_labels_and_values_are_not_rows():
+    assert columns(read("Samples,2\nname,y\na,2\nb,3\n")) == {"name": ["a", "b"], "y": [2, 3]}
+    assert len(read("name,y\na,2\nb,oops\nc,3\nd,4\n").frame) == 4
+    assert list(read("country,2020\na,2\nb,oops\nc,3\nd,4\n").frame) == ["country", "2020"]
+    assert len(read("a,2\nb,oops\nc,3\nd,oops\ne,5\n").frame) == 5
+
+
 def test_details_directly_above_a_wider_table_are_not_rows():
     table = read("Samples,2\nRate,50\nname,x,y\na,1,2\nb,2,3\n")
     assert columns(table) == {"name": ["a", "b"], "x": [1, 2], "y": [2, 3]}
