@@ -32,8 +32,8 @@ class Column:
 
     values: np.ndarray | pd.api.extensions.ExtensionArray
     unreadable: dict[int, str] = field(default_factory=dict)
-    setting: str | None = None  # what its reading depends on: the option "decimal", "date_order" or "kinds", or "year"
-    proven: str | None = None  # that option's value, where the cells allow only one
+    depends_on: str = ""  # what its reading turns on: "decimal", "date_order", "day_or_year" or "year"
+    proven: str | None = None  # the decimal mark or date order, where the cells allow only one
     doubtful: int | None = None  # the position of a cell that reads two ways; the values are then text
     looks_decimal: bool = False  # doubtful, but most likely written with decimal points
 
@@ -72,9 +72,9 @@ def type_column(name: str, cells: Cells, options: ReadOptions) -> Column:
     return column or _text_column(cells, options)
 
 
-def proven_values(columns: Iterable[Column], setting: str) -> set[str]:
+def proven_values(columns: Iterable[Column], option: str) -> set[str]:
     """The decimal marks, or the date orders, that these columns are sure to have."""
-    return {column.proven for column in columns if column.setting == setting and column.proven}
+    return {column.proven for column in columns if column.depends_on == option and column.proven}
 
 
 def ready_number_columns(first_rows: Grid, options: ReadOptions) -> tuple[dict[int, pa.DataType], str | None]:
@@ -132,9 +132,7 @@ def _number_column(
         if kind is None and (is_outvoted or _are_bands(words, values)):
             return None
         if parsed.doubtful is not None:
-            looks_decimal = points_look_decimal(text.filter(~failed))
-            doubtful = int(positions[parsed.doubtful])
-            return Column(_as_str(stripped(cells.as_text())), {}, "decimal", None, doubtful, looks_decimal)
+            return _unsettled(cells, "decimal", positions[parsed.doubtful], points_look_decimal(text.filter(~failed)))
         unreadable = _listed(text, positions, failed)
     if marks := numeric_marks(options.missing):
         values = np.where(np.isin(values, marks), np.nan, values)
@@ -154,11 +152,9 @@ def _date_column(
     if not (is_forced or is_overruled) and failed.mean() > 0.5:
         return None
     if parsed.doubtful is not None:
-        return Column(
-            _as_str(stripped(cells.as_text())), setting="date_order", doubtful=int(positions[parsed.doubtful])
-        )
+        return _unsettled(cells, "date_order", positions[parsed.doubtful])
     if parsed.may_lack_year and not is_forced:
-        return Column(_as_str(stripped(cells.as_text())), setting="kinds", doubtful=int(positions[failed.argmin()]))
+        return _unsettled(cells, "day_or_year", positions[failed.argmin()])
     values = parsed.values
     if len(values) < len(cells):
         values = np.full(len(cells), NOT_A_DATE)
@@ -168,6 +164,11 @@ def _date_column(
         strays = np.flatnonzero(~np.isnan(cells.numbers) & ~np.isin(cells.numbers, numeric_marks(options.missing)))
         unreadable |= _listed(cells.take(strays).as_text(), strays, np.ones(len(strays), bool))
     return Column(values, unreadable, "date_order", parsed.proven)
+
+
+def _unsettled(cells: Cells, depends_on: str, example: int, looks_decimal: bool = False) -> Column:
+    text = _as_str(stripped(cells.as_text()))
+    return Column(text, depends_on=depends_on, doubtful=int(example), looks_decimal=looks_decimal)
 
 
 def _listed(text: Strings, positions: np.ndarray, failed: np.ndarray) -> dict[int, str]:
@@ -193,7 +194,7 @@ def _text_column(cells: Cells, options: ReadOptions) -> Column:
     labels = _labels(cells, options)
     first = pd.Series(labels[:GLANCE]).dropna()
     if len(first) and not isinstance(labels, pd.Categorical) and all(map(lacks_year, first)):
-        return Column(labels, setting="year", doubtful=int(first.index[0]))
+        return Column(labels, depends_on="year", doubtful=int(first.index[0]))
     return Column(labels)
 
 

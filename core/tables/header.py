@@ -82,7 +82,7 @@ def _count_details(rows: list[Row]) -> int:
         is_names = sum(map(is_word, names.cells)) > 1 and not any(map(is_value, names.cells))
         is_new = names.cells != rows[0].cells and not names.cells[0].endswith(":")
         starts_table = below.line == names.line + 1 and any(map(is_value, below.cells)) and below.cells[0][-1:] != ":"
-        is_wider = extent(names.cells) > max(2, extent(rows[0].cells))
+        is_wider = extent(names.cells) > 2
         if is_names and is_new and starts_table and (is_apart or is_wider or _is_lone_word(rows, place)):
             return place
     return 0

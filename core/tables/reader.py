@@ -24,7 +24,7 @@ WHERE = "on the command line, or on the Data page"
 DOUBTS = {
     "decimal": f"could have a decimal mark or a thousands separator. Set the decimal mark (--decimal {WHERE}).",
     "date_order": f"could have the day or the month first. Set the date order (--date-order {WHERE}).",
-    "kinds": "could be a day with no year, or a month and its year. For days, add the year in the file. "
+    "day_or_year": "could be a day with no year, or a month and its year. For days, add the year in the file. "
     f"For months, set the column's type to date (--type {WHERE}).",
     "year": "has no year. Save the file with its dates in full.",
 }
@@ -48,7 +48,7 @@ def read_table(source: str | Path | bytes, *, name: str | None = None, limits: L
     frame = pd.DataFrame({title: column.values for title, column in columns.items()}, copy=False)
     frame.attrs["ambiguous"] = {
         title: f'Column "{title}" is ambiguous: "{shortened(column.values[column.doubtful])}" on line '
-        f"{grid.lines[column.doubtful]} {DOUBTS[str(column.setting)]}"
+        f"{grid.lines[column.doubtful]} {DOUBTS[column.depends_on]}"
         for title, column in columns.items()
         if column.doubtful is not None
     }
@@ -114,7 +114,7 @@ def _typed_columns(
     marks = proven_values(columns.values(), "decimal") | ({ready_decimal} if ready_decimal else set())
     orders = proven_values(columns.values(), "date_order")
     doubtful = {title: column for title, column in columns.items() if column.doubtful is not None}
-    two_way_numbers = [column for column in doubtful.values() if column.setting == "decimal"]
+    two_way_numbers = [column for column in doubtful.values() if column.depends_on == "decimal"]
     # With no sign of a decimal comma, not even the semicolons that go with it, 1.234 is what it seems.
     if not marks and all(column.looks_decimal and options.separator != ";" for column in two_way_numbers):
         marks = {"."}
@@ -123,7 +123,8 @@ def _typed_columns(
         decimal=options.decimal or (marks.pop() if len(marks) == 1 else None),
         date_order=options.date_order or (orders.pop() if len(orders) == 1 else None),
     )
+    answers = {"decimal": settled.decimal, "date_order": settled.date_order}
     for title, column in doubtful.items():
-        if getattr(settled, str(column.setting), None):
+        if answers.get(column.depends_on):
             columns[title] = type_column(title, cells[title], settled)
     return columns, settled

@@ -20,8 +20,12 @@ class Row(NamedTuple):
     line: int
     cells: list[str]
 
+    @property
+    def text(self) -> str:
+        return shortened(" ".join(cell.strip() for cell in self.cells if cell.strip()))
+
     def skipped(self, reason: str) -> SkippedLine:
-        return SkippedLine(self.line, reason, shortened(" ".join(cell.strip() for cell in self.cells if cell.strip())))
+        return SkippedLine(self.line, reason, self.text)
 
 
 def sample_rows(rows: Iterable[Row], header_line: int | None = None) -> list[Row]:

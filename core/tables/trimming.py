@@ -79,16 +79,17 @@ def _other_section(grid: Grid, layout: Layout, headers: np.ndarray) -> Found:
 
     Pages and runs, whose titles differ only in a number, are one table.
     """
-    if 0 not in layout.value_columns:
+    if 0 not in layout.value_columns or not len(headers):
         return
+    first = grid.rows([0])[0]
     known_titles = {_without_digits(line.text) for line in layout.skipped}
     for header in headers[headers < len(grid.lines) - 1][:FOOTER_ROWS]:
         start = max(header - TITLE_ROWS, 0)
-        first, *above, below = grid.rows([0, *range(start, header), header + 1])
+        *above, below = grid.rows([*range(start, header), header + 1])
         last = max((place for place, row in enumerate(above) if is_value(row.cells[0])), default=None)
         if last is None:
             continue
-        titles = {_without_digits(row.skipped("").text) for row in above[last + 1 :] if is_word(row.cells[0])}
+        titles = {_without_digits(row.text) for row in above[last + 1 :] if is_word(row.cells[0])}
         began, ended, begins = parse_numbers(strings([row.cells[0] for row in (first, above[last], below)]), ".").values
         if titles - known_titles and (below.cells[0] == first.cells[0] or begins < began < ended):
             yield OTHER_TABLE, np.arange(start + last + 1, len(grid.lines))
