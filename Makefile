@@ -15,7 +15,9 @@ lint: .venv/dev-installed
 	$(BIN)/mypy
 
 benchmarks: .venv/dev-installed
-	for name in fitting selection reading command browser classroom; do $(BIN)/python -m benchmarks.$$name || exit; done
+	status=0; for name in fitting selection reading command browser classroom; do \
+		$(BIN)/python -m benchmarks.$$name || status=1; \
+	done; exit $$status
 
 $(BIN)/pip:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Descent Lab needs Python 3.11 or newer.")'

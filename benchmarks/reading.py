@@ -72,15 +72,16 @@ def measure_in_new_process(path: Path) -> tuple[float, float, float]:
         return pool.apply(measure_read, (path,))
 
 
-def report(what: str, ratio: float, target: float, detail: str) -> None:
-    print(f"{what:<42}{ratio:6.2f}×  at most {target:g}× {'met' if ratio <= target else 'MISSED'}  {detail}")
+def report(what: str, ratio: float, target: float, detail: str) -> bool:
+    print(f"{what:<42}{ratio:6.2f}×  (at most {target:g}×)  {detail}")
+    return ratio <= target
 
 
-def compare_text_columns(clean: Path, rows: int) -> None:
+def compare_text_columns(clean: Path, rows: int) -> list[bool]:
     """A category, and dates. Plain read_csv leaves dates as text, so the target is read_csv told their format."""
     path = with_first_column(clean, np.random.default_rng(0).choice(["north", "south", "east", "west"], rows))
     plain, ours = best_seconds(partial(pd.read_csv, path), partial(read_table, path))
-    report("one column a category", ours / plain, 1.5, f"{ours:.3f} s")
+    met = [report("one column a category", ours / plain, 1.5, f"{ours:.3f} s")]
     times = pd.date_range("2015-01-01", periods=rows, freq="61s")
     for kind, style in DATE_FORMATS.items():
         path = with_first_column(clean, times.strftime(style))
@@ -90,10 +91,11 @@ def compare_text_columns(clean: Path, rows: int) -> None:
             partial(read_table, path),
         )
         detail = f"{ours:.3f} s; {ours / plain:.2f}× without parse_dates"
-        report(f"one column {kind}", ours / parsing, 1.5, detail)
+        met.append(report(f"one column {kind}", ours / parsing, 1.5, detail))
+    return met
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
     rows = parser.parse_args().rows
@@ -109,13 +111,18 @@ def main() -> None:
             lambda: pd.read_csv(clean), lambda: read_table(clean), lambda: read_table(european)
         )
         print(f"pandas.read_csv takes {plain:.3f} s for a clean CSV of {rows:,} rows × 6 columns")
-        report("the same file", ours / plain, 1.5, f"{ours:.3f} s")
-        report("with semicolons and decimal commas", ours_european / plain, 3, f"{ours_european:.3f} s")
-        compare_text_columns(clean, rows)
-    report("ten times the rows (2 columns): time", large[0] / small[0], 12, f"{small[0]:.2f} → {large[0]:.2f} s")
-    report("ten times the rows: memory", large[1] / max(small[1], 1), 12, f"{small[1]:.0f} → {large[1]:.0f} MB")
+        met = [
+            report("the same file", ours / plain, 1.5, f"{ours:.3f} s"),
+            report("with semicolons and decimal commas", ours_european / plain, 3, f"{ours_european:.3f} s"),
+            *compare_text_columns(clean, rows),
+        ]
+    met += [
+        report("ten times the rows (2 columns): time", large[0] / small[0], 12, f"{small[0]:.2f} → {large[0]:.2f} s"),
+        report("ten times the rows: memory", large[1] / max(small[1], 1), 12, f"{small[1]:.0f} → {large[1]:.0f} MB"),
+    ]
     print(f"peak memory of the process for {10 * rows:,} rows ({size:.0f} MB of text): {large[2]:.0f} MB")
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
