@@ -10,8 +10,8 @@ import numpy as np
 from benchmarks.command import write
 from benchmarks.common import table
 from core import Settings
-from core.sharing.link import address, project_parameters
-from core.sharing.project import Absent, Project
+from core.storage.link import address, project_parameters
+from core.storage.project import Absent, Project
 from tests.driving import AS_HOSTS_DO, App, chromium, serving
 
 SIZES = [(rows, features) for features in (1, 8) for rows in (100, 1_000, 100_000, 1_000_000)]

@@ -67,12 +67,12 @@ def ten_million_rows(folder):
 def every_interface(folder, rows, features):
     path, model = write(folder, rows, features), Path(folder) / "model.json"
     frame = core.read_table(path).frame
-    prepared = core.prepare(frame, target="y")
-    fitted, rates = core.fit(prepared).model, iter(range(1, 100))
+    dataset = core.prepare(frame, target="y")
+    fitted, rates = core.fit(dataset).model, iter(range(1, 100))
     jobs = {
         "read_table": lambda: core.read_table(path),
         "fit": lambda: core.fit(frame, target="y"),
-        "fit, prepared": lambda: core.fit(prepared, learning_rate=0.2 + next(rates) / 100),
+        "fit, dataset": lambda: core.fit(dataset, learning_rate=0.2 + next(rates) / 100),
         "sweep, ridge": lambda: core.sweep(frame, target="y", penalty="ridge"),
         "predict": lambda: fitted.predict(frame),
         "$ fit": lambda: run(*COMMAND, "fit", path, "--target", "y", "--out", model),

@@ -46,8 +46,8 @@ def stochastic_steps():
             theta -= 1e-4 * (x @ theta - y[row]) * x
         return theta
 
-    prepared = core.prepare(frame, **settings, precondition=False, learning_rate=1e-4, max_iterations=len(y))
-    ours, result = timed(lambda: core.fit(prepared), 9)
+    dataset = core.prepare(frame, **settings, precondition=False, learning_rate=1e-4, max_iterations=len(y))
+    ours, result = timed(lambda: core.fit(dataset), 9)
     assert result.iterations == len(y)
     report("one single-row epoch, 200k rows / Python loop", ours, timed(loop, 3)[0], 10)
 

@@ -1,11 +1,11 @@
 """Descent Lab's mathematics: tables in, models out. Nothing here knows of a screen."""
 
+from core.api import Fit, fit
+from core.dataset.dataset import prepare
 from core.errors import InputError
-from core.fitting import Fit, fit
 from core.model import Model
-from core.model.file import load_model
-from core.prepared import prepare
 from core.settings import Settings
+from core.storage.model_file import load_model
 from core.tables import read_table
 from core.validation.sweep import sweep
 

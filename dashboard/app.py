@@ -9,12 +9,13 @@ import streamlit as st
 if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
     sys.path.insert(0, root)
 
-from dashboard.parts import sharing, source
-from dashboard.parts.actions import carry_out_pending
-from dashboard.parts.browser import add_style_and_scripts
-from dashboard.parts.controls import Controls
-from dashboard.parts.leaving import free_on_leaving
-from dashboard.parts.session import showing_errors, visit
+from dashboard.session import sharing
+from dashboard.session.actions import carry_out_pending
+from dashboard.session.current import showing_errors, visit
+from dashboard.session.leaving import free_on_leaving
+from dashboard.widgets import source
+from dashboard.widgets.browser import add_style_and_scripts
+from dashboard.widgets.sidebar import Controls
 
 PAGES = ("Fit", "Data", "Descent", "Validate", "Predict", "Export", "Learn")
 
@@ -22,7 +23,8 @@ PAGES = ("Fit", "Data", "Descent", "Validate", "Predict", "Export", "Learn")
 logo, icon = (str(Path(__file__).with_name(name)) for name in ("logo.svg", "icon.svg"))
 st.set_page_config("Descent Lab", icon, layout="wide")
 st.logo(logo, size="large", icon_image=icon)
-page = st.navigation([st.Page(f"app_pages/{name.lower()}.py", title=name) for name in PAGES], position="top")
+pages = [st.Page(f"app_pages/{name.lower()}/page.py", title=name, url_path=name.lower()) for name in PAGES]
+page = st.navigation(pages, position="top")
 sharing.begin_visit()
 carry_out_pending()
 sharing.keep_address()

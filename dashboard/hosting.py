@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 from core import InputError
 from core.limits import HOSTED, LOCAL, MEGABYTE, Limits
-from core.sharing.project import Project, Upload
+from core.storage.project import Project, Upload
 
 LIMITS_VARIABLE = "DESCENTLAB_LIMITS"
 

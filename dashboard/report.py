@@ -6,12 +6,12 @@ import pandas as pd
 import plotly.io
 
 from core import Fit
+from core.explain.section import Section
+from core.explain.verdict import Verdict
 from core.export import equation
 from core.model.intervals import coefficient_table
-from core.section import Section
+from core.support.wording import counted
 from core.validation.search import Search
-from core.validation.verdict import Verdict
-from core.wording import counted
 from dashboard.charts.descent import cost_chart
 from dashboard.charts.fit import fitted_curve, predicted_against_actual
 from dashboard.charts.validation import error_by_degree
@@ -28,10 +28,10 @@ td, th { padding: 0.2rem 0.8rem; text-align: right; border-bottom: 1px solid #dd
 def report(fit: Fit, verdict: Verdict, search: Search, table_name: str) -> str:
     model = fit.model
     assert model
-    category = next((each.name for each in fit.prepared.features[1:] if each.is_category), "")
+    category = next((each.name for each in fit.dataset.features[1:] if each.is_category), "")
     section, written = Section.of(fit.problem, split=category), equation(model)
     figures = {"The data and the curve": fitted_curve(fit, section, category, with_bands=True)}
-    if len(fit.prepared.features) > 1:
+    if len(fit.dataset.features) > 1:
         figures["Predicted against actual"] = predicted_against_actual(fit, section)
     figures["Cost against iteration"] = cost_chart(fit)
     figures["Error against degree"] = error_by_degree(search, search.candidate(fit.problem.degree, model.lambda_))

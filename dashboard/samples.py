@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.data
 
 from core import InputError, Settings
-from core.sharing.project import Project, Sample
+from core.storage.project import Project, Sample
 from core.tables import Table
 from core.tables.samples import textbook_table
 

@@ -37,9 +37,9 @@ def design_matrix(frame, degree, features=("x",)):
     return np.column_stack([np.ones(len(frame)), terms])
 
 
-def splits_of(prepared):
+def splits_of(dataset):
     """Each split's training and held-out rows, as places in the table."""
-    plan, positions = prepared.plan, prepared.training.positions
+    plan, positions = dataset.plan, dataset.training.positions
     return [(positions[plan.indices(split.training)], positions[plan.indices(split.held_out)]) for split in plan.splits]
 
 

@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
+from core.dataset.features import SECONDS_IN, Feature
 from core.errors import InputError
 from core.export.function import Function, block_comment, indented
 from core.export.text import origin_of
-from core.features import SECONDS_IN, Feature
 
 _LEVEL_OF = r"""/* Whether two texts differ only in white space and in the case of ASCII letters. */
 static int same_words(const unsigned char *a, const unsigned char *b) {

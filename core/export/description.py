@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from core.dataset.features import Feature
 from core.export.polynomial import Monomial, Precision, Variable, polynomial
 from core.export.text import mention, training_range
-from core.features import Feature
 from core.model import Model
 
 Summand = tuple[bool, str]  # whether it is subtracted, and its text

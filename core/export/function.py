@@ -4,9 +4,9 @@ import json
 import textwrap
 from abc import abstractmethod
 
+from core.dataset.features import Feature
 from core.export.description import Description, Syntax
 from core.export.identifiers import Identifiers
-from core.features import Feature
 
 _WIDTH = 100
 

@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from core.arrays import rounded
+from core.dataset.features import Feature
 from core.errors import InputError
 from core.export.description import Description, Summand, Syntax
 from core.export.polynomial import FIFTEEN_DIGITS, READABLE, Polynomial, Precision, Variable, polynomial, shortest
 from core.export.text import mention, training_range, unused, value_of
-from core.features import Feature
 from core.model import Model
 from core.model.roots import FLAT, why_not_one_x
+from core.support.arrays import rounded
 
 BRANCHES = ("lower", "upper")
 _AT_THE_END = 1e-9  # of the range: a turn this close to an end leaves one branch in the range

@@ -3,9 +3,9 @@
 import json
 import re
 
+from core.dataset.features import SECONDS_IN, Feature
 from core.export.function import Function, block_comment, indented, string_list
 from core.export.text import origin_of
-from core.features import SECONDS_IN, Feature
 
 _MOST_ARGUMENT_SLOTS = 255  # the JVM's limit; a double takes two
 

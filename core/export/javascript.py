@@ -1,8 +1,8 @@
 """A JavaScript function, for a browser or Node."""
 
+from core.dataset.features import SECONDS_IN, Feature
 from core.export.function import Function, block_comment, indented, string_list
 from core.export.text import origin_of
-from core.features import SECONDS_IN, Feature
 
 _LEVEL_OF = r"""// The level's place in the list, forgiving case and stray spaces.
 function level_of(value, levels) {

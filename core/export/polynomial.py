@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats
+from core.curves.terms import Scaling
+from core.dataset.features import Feature
 from core.errors import InputError
-from core.features import Feature
 from core.model import Model
-from core.terms import Scaling
+from core.support.arrays import Floats
 
 _DUST = 1e-12  # of y's spread: a weight that moves the curve less is the solver's rounding
 _WIDEST_EXPONENT = 100  # past 1e±100, a power of x leaves its coefficient too little room in float64

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from core.dataset.features import Feature
 from core.export.description import Summand, Syntax
 from core.export.polynomial import READABLE, Monomial, Variable, polynomial
 from core.export.text import digits, one_line, value_of
-from core.features import Feature
 from core.model import Model
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")

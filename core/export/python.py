@@ -1,8 +1,8 @@
 """A Python function that needs only the standard library."""
 
+from core.dataset.features import SECONDS_IN, Feature
 from core.export.function import Function, indented
 from core.export.text import origin_of
-from core.features import SECONDS_IN, Feature
 
 _LEVEL_OF = r'''def level_of(value, levels):
     """The level's place in the list, forgiving case, stray spaces and 4.0 for 4."""

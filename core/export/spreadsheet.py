@@ -8,11 +8,11 @@ import re
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from core.arrays import rounded
+from core.dataset.features import SECONDS_IN, Feature
 from core.errors import InputError
 from core.export.description import Description, Syntax
 from core.export.text import digits, mention, origin_of, spellings
-from core.features import SECONDS_IN, Feature
+from core.support.arrays import rounded
 
 LONGEST_FORMULA = 8_192
 _LONGEST_STRING = 255  # in UTF-16 units, of which a character takes up to two

@@ -1,9 +1,9 @@
 """One SQL expression. It is standard SQL except for dates, which have no standard and follow SQLite."""
 
+from core.dataset.features import SECONDS_IN, Feature
 from core.errors import InputError
 from core.export.description import Description, Syntax
 from core.export.text import origin_of, spellings
-from core.features import SECONDS_IN, Feature
 
 _DATES = (
     "Dates are ISO text, read by SQLite's JULIANDAY to the millisecond. In PostgreSQL, define it once with:",

@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.threads import in_threads
+from core.support.threads import in_threads
 
 # Some spreadsheets trim a cell before they look at it.
 _STARTS_A_FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"

@@ -7,7 +7,7 @@ from itertools import count
 
 import numpy as np
 
-from core.features import Feature
+from core.dataset.features import Feature
 
 # What could end a comment, a docstring or an HTML script, or start an escape or a trigraph, in any of the languages.
 _UNSAFE_IN_COMMENTS = re.compile(r"""[\\"<]|(?<=\*)/|(?<=/)\*|(?<=\?)\?""")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats
 from core.errors import InputError
 from core.model.model import Model, Uncertainty
+from core.support.arrays import Floats
 
 LEVEL = 0.95
 

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats
+from core.curves.terms import Scaling, Terms
+from core.dataset.features import Feature, plain_frame
+from core.dataset.rows import usable_column
 from core.errors import InputError
-from core.features import Feature, plain_frame
-from core.rows import usable_column
 from core.settings import Settings
-from core.terms import Scaling, Terms
-from core.wording import counted, figure
+from core.support.arrays import Floats
+from core.support.wording import counted, figure
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ class Model:
         return self.evaluate(self.encode(data))
 
     def to_json(self) -> str:
-        from core.model.file import to_json
+        from core.storage.model_file import to_json
 
         return to_json(self)
 

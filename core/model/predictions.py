@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats
+from core.dataset.features import as_numbers
+from core.dataset.rows import usable_column
 from core.errors import InputError
-from core.features import as_numbers
 from core.limits import LOCAL, Limits
 from core.model.intervals import LEVEL, bands
 from core.model.model import Model, Scores
-from core.rows import usable_column
+from core.support.arrays import Floats
+from core.support.wording import counted, figure
 from core.tables import SkippedLine, Table, find_column, read_cells, read_table
-from core.wording import counted, figure
 
 
 @dataclass(frozen=True, eq=False)

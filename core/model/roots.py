@@ -10,10 +10,10 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from core.arrays import EPSILON, Floats
+from core.curves.terms import Scaling
 from core.errors import InputError
 from core.model.model import Model
-from core.terms import Scaling
+from core.support.arrays import EPSILON, Floats
 
 FLAT = "The curve is flat, so y says nothing about x. Fit a model of degree 1 or more, with a weaker penalty if any."
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.limits import MAX_LEVELS
+from core.support.threads import in_threads
 from core.tables.date_numbers import are_dates, dates_from_numbers
 from core.tables.date_spelling import is_date, lacks_year
 from core.tables.dates import NOT_A_DATE, parse_dates
@@ -20,7 +21,6 @@ from core.tables.options import ReadOptions
 from core.tables.spelling import MISSING_LOWERCASE, is_word
 from core.tables.strings import Strings, among, as_mask, matches, spread_sample, strings, stripped
 from core.tables.table import MAX_LISTED, shortened
-from core.threads import in_threads
 
 GLANCE = 200  # cells that tell which type is worth trying
 LEVELS_THAT_LOOK_MISSING = {"none", "nil"}  # beside "mild" and "severe" they are answers

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from core.support.threads import in_threads
 from core.tables.date_spelling import MONTHS, match_date
 from core.tables.strings import Strings, by_shape
-from core.threads import in_threads
 
 BATCH = 65_536  # cells, few enough to stay in the processor's cache
 SHORT_YEAR = 10_000  # added to a year of two digits

@@ -6,11 +6,11 @@ from operator import methodcaller
 import numpy as np
 import pyarrow as pa
 
+from core.support.threads import in_threads
 from core.tables.date_parts import SHORT_YEAR, Days, Form, date_parts
 from core.tables.numbers import Parsed
 from core.tables.options import DAY_FIRST, MONTH_FIRST
 from core.tables.strings import Strings
-from core.threads import in_threads
 
 NOT_A_DATE = np.datetime64("NaT", "us")
 HOUR = 3_600 * 10**6  # microseconds

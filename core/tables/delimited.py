@@ -16,6 +16,7 @@ from pyarrow import csv as arrow_csv
 
 from core.errors import InputError
 from core.limits import MEGABYTE, Limits
+from core.support.threads import in_threads
 from core.tables.columns import ready_number_columns
 from core.tables.grid import Cells, Grid, check_shape
 from core.tables.header import Layout, find_layout
@@ -26,7 +27,6 @@ from core.tables.source import Bytes
 from core.tables.spelling import MISSING_MARKS
 from core.tables.strings import Strings, among, strings
 from core.tables.table import shortened
-from core.threads import in_threads
 
 BLOCK_BYTES = MEGABYTE
 HEAD_BYTES = MEGABYTE  # the header must be within this

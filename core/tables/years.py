@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from core.arrays import Floats
+from core.support.arrays import Floats
 
 _TIME_NAME = re.compile(
     r"(?:^|[\W_])(?:years?|yr|fy|date|time|timestamp|epoch|jahr|ann[ée]e|a[ñn]o|anno|jaar|rok|år)(?:$|[\W_])|年", re.I

@@ -10,15 +10,15 @@ from functools import partial
 import numpy as np
 from scipy.linalg import lapack
 
-from core.arrays import Floats
-from core.design import Design
-from core.exact import inverse, ridge_factor
-from core.prepared import Prepared
-from core.problem import design_for
-from core.rows import Rows
+from core.dataset.dataset import Dataset
+from core.dataset.rows import Rows
+from core.objective.design import Design
+from core.optimizers.least_squares import inverse, ridge_factor
+from core.optimizers.problem import design_for
 from core.settings import Settings
-from core.threads import side_by_side
-from core.watch import Watch
+from core.support.arrays import Floats
+from core.support.threads import side_by_side
+from core.support.watch import Watch
 
 _TASK = "Leaving out each row"
 _ERRORS_AT_ONCE = 100_000  # few enough for the processor's cache, and enough that threads seldom wait for Python
@@ -39,7 +39,7 @@ class _Group:
 class LeaveOneOut:
     def __init__(
         self,
-        prepared: Prepared,
+        dataset: Dataset,
         settings: Settings,
         degrees: tuple[int, ...],
         lambdas: tuple[float, ...],
@@ -47,14 +47,14 @@ class LeaveOneOut:
         watch: Watch,
     ) -> None:
         """`weights` are each candidate's on all the rows: (degrees, lambdas, terms)."""
-        self._summary = summary = prepared.whole(max(degrees), watch)
+        self._summary = summary = dataset.whole(max(degrees), watch)
         self._terms = summary.terms.up_to(max(degrees))
-        self._parts = [prepared.training[part] for part in prepared.plan.parts]
+        self._parts = [dataset.training[part] for part in dataset.plan.parts]
         self._shape = weights.shape[:2]
         self._groups = []
         strengths = np.array(lambdas)
         for penalised in {lambda_ > 0 for lambda_ in lambdas}:
-            design = design_for(prepared, summary, settings, max(degrees), penalised=penalised)
+            design = design_for(dataset, summary, settings, max(degrees), penalised=penalised)
             for place, degree in enumerate(degrees):
                 among = np.flatnonzero(((strengths > 0) == penalised) & np.isfinite(weights[place, :, 0]))
                 if len(among):

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.arrays import EPSILON, Floats, Indices
 from core.model import Scores
+from core.support.arrays import EPSILON, Floats, Indices
 
 _FEW_ROWS = 40
 _MERE_LUCK, _PLAIN_EFFECT = 0.01, 0.001  # p-values

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.arrays import EPSILON, Floats, rounded
-from core.design import y_spread
+from core.dataset.dataset import Dataset, resolve
+from core.dataset.splits import MOST_ROWS_TO_REFIT
 from core.errors import InputError
-from core.prepared import Prepared, resolve
-from core.problem import design_for, weights_on
+from core.objective.design import y_spread
+from core.objective.qr_factor import Summary
+from core.optimizers.problem import design_for, weights_on
 from core.settings import AUTO, SPECS, Settings
-from core.summary import Summary
-from core.threads import one_blas_thread
+from core.support.arrays import EPSILON, Floats, rounded
+from core.support.threads import one_blas_thread
+from core.support.watch import Watch
 from core.validation.leverage import LeaveOneOut
 from core.validation.search import Search
-from core.validation.splits import MOST_ROWS_TO_REFIT
-from core.watch import Watch
 
 AUTO_DEGREE = 10
 AUTO_TERMS = 60
@@ -28,7 +28,7 @@ _WORK_PER_SECOND = 2e10
 
 
 def sweep(
-    data: pd.DataFrame | Prepared,
+    data: pd.DataFrame | Dataset,
     settings: Settings | None = None,
     *,
     degrees: Iterable[int] | None = None,
@@ -37,35 +37,35 @@ def sweep(
     **keywords: Any,
 ) -> Search:
     """Validate each of `degrees` × `lambdas`. Either defaults to its setting: the one value, or what auto tries."""
-    prepared, settings = resolve(data, settings, keywords)
+    dataset, settings = resolve(data, settings, keywords)
     watch = watch or Watch()
     if degrees is None:
-        degrees = auto_degrees(prepared, settings) if settings.degree == AUTO else [settings.degree]
+        degrees = auto_degrees(dataset, settings) if settings.degree == AUTO else [settings.degree]
     tried_degrees = _checked("degree", degrees)
     if tried_degrees[0] == 0 and not settings.intercept:
         raise InputError("Degree 0 without an intercept leaves nothing to fit. Use degree 1 or higher.")
     if lambdas is None and settings.lambda_ == AUTO:
-        lambdas = auto_lambdas(prepared, settings, tried_degrees[-1], watch)
+        lambdas = auto_lambdas(dataset, settings, tried_degrees[-1], watch)
     tried_lambdas = _checked("lambda_", [settings.lambda_] if lambdas is None else lambdas)
     settings.but(lambda_=tried_lambdas[-1])  # refuses a λ that has no penalty to go with it
     key = (tried_degrees, tried_lambdas, settings.l1_share, settings.intercept, settings.standardised)
-    with one_blas_thread(len(prepared.training), prepared.family.count(tried_degrees[-1])):
-        return prepared.remember(key, lambda: _search(prepared, settings, tried_degrees, tried_lambdas, watch))
+    with one_blas_thread(len(dataset.training), dataset.family.count(tried_degrees[-1])):
+        return dataset.remember(key, lambda: _search(dataset, settings, tried_degrees, tried_lambdas, watch))
 
 
-def auto_degrees(prepared: Prepared, settings: Settings, at_most: int = AUTO_DEGREE) -> range:
+def auto_degrees(dataset: Dataset, settings: Settings, at_most: int = AUTO_DEGREE) -> range:
     """From the mean up, as far as the distinct values reach and the number of terms allows."""
-    counts = zip(prepared.distinct, prepared.family.levels, strict=True)
+    counts = zip(dataset.distinct, dataset.family.levels, strict=True)
     supported = sum(distinct - 1 for distinct, levels in counts if not levels)
-    highest = prepared.family.highest_degree(AUTO_TERMS, min(at_most, supported))
+    highest = dataset.family.highest_degree(AUTO_TERMS, min(at_most, supported))
     return range(0 if settings.intercept else 1, highest + 1)
 
 
-def auto_lambdas(prepared: Prepared, settings: Settings, degree: int, watch: Watch) -> tuple[float, ...]:
+def auto_lambdas(dataset: Dataset, settings: Settings, degree: int, watch: Watch) -> tuple[float, ...]:
     """From a λ too weak to matter to one that leaves little but the mean, evenly spaced in the logarithm."""
     if settings.penalty == "none":
         return (0.0,)
-    design = design_for(prepared, prepared.whole(degree, watch), settings, max(degree, 1), penalised=True)
+    design = design_for(dataset, dataset.whole(degree, watch), settings, max(degree, 1), penalised=True)
     first, rows, share = int(design.intercept), design.rows, settings.l1_share
     sizes = np.linalg.norm(design.factor[first:, first:-1], axis=0) / np.sqrt(rows)
     smallest, largest = sizes[sizes > 0].min(), sizes.max()
@@ -87,22 +87,22 @@ def _checked(name: str, values: Iterable[Any]) -> tuple[Any, ...]:
 
 
 def _search(
-    prepared: Prepared, settings: Settings, degrees: tuple[int, ...], lambdas: tuple[float, ...], watch: Watch
+    dataset: Dataset, settings: Settings, degrees: tuple[int, ...], lambdas: tuple[float, ...], watch: Watch
 ) -> Search:
-    _refuse_if_too_costly(prepared, settings, degrees, lambdas, watch)
-    summaries, plan = prepared.summaries(degrees[-1], watch), prepared.plan
+    _refuse_if_too_costly(dataset, settings, degrees, lambdas, watch)
+    summaries, plan = dataset.summaries(degrees[-1], watch), dataset.plan
     whole = summaries.whole
     baseline: list[Any] = []
     errors: list[Floats] = []
     sizes = []
-    fitted = weights_on(whole, prepared, settings, degrees, lambdas, watch)
+    fitted = weights_on(whole, dataset, settings, degrees, lambdas, watch)
     if plan.by_leverage:
-        errors = LeaveOneOut(prepared, settings, degrees, lambdas, fitted, watch).totals(2, watch)
-        for rows in (prepared.training[part] for part in plan.parts):
+        errors = LeaveOneOut(dataset, settings, degrees, lambdas, fitted, watch).totals(2, watch)
+        for rows in (dataset.training[part] for part in plan.parts):
             baseline.append(np.sum((rows.y - whole.y_mean) ** 2) * (whole.rows / (whole.rows - 1)) ** 2)
             sizes.append(len(rows))
     for number, fold in enumerate(summaries.folds):
-        weights = weights_on(fold.training, prepared, settings, degrees, lambdas, watch.part(number, len(plan.splits)))
+        weights = weights_on(fold.training, dataset, settings, degrees, lambdas, watch.part(number, len(plan.splits)))
         for held_out in fold.held_out:
             errors.append(held_out.squared_error(weights))
             baseline.append(held_out.squared_error(np.array([fold.training.y_mean])))
@@ -128,7 +128,7 @@ def _search(
         held_out_variance=total_squares(summaries.held_out, settings.intercept) / summaries.held_out.rows,
         y_mean=whole.y_mean,
         rows=whole.rows,
-        term_counts=tuple(map(prepared.family.count, degrees)),
+        term_counts=tuple(map(dataset.family.count, degrees)),
         intercept=settings.intercept,
     )
 
@@ -139,9 +139,9 @@ def total_squares(summary: Summary, intercept: bool) -> float:
 
 
 def _refuse_if_too_costly(
-    prepared: Prepared, settings: Settings, degrees: tuple[int, ...], lambdas: tuple[float, ...], watch: Watch
+    dataset: Dataset, settings: Settings, degrees: tuple[int, ...], lambdas: tuple[float, ...], watch: Watch
 ) -> None:
-    plan, rows, terms = prepared.plan, len(prepared.training), len(prepared.family.terms(degrees[-1]))
+    plan, rows, terms = dataset.plan, len(dataset.training), len(dataset.family.terms(degrees[-1]))
     with_l1 = bool(settings.l1_share and lambdas[-1])
     if len(degrees) * len(lambdas) > _MOST_CANDIDATES:
         raise InputError(f"A search may have {_MOST_CANDIDATES:,} candidates. List fewer degrees or values of λ.")
@@ -150,7 +150,7 @@ def _refuse_if_too_costly(
             f"Leave-one-out with lasso or elastic net refits once per row, and is limited to {MOST_ROWS_TO_REFIT} "
             f"rows; this table has {rows:,}. Use k-fold."
         )
-    per_fold = sum(20 * prepared.family.count(degree) ** 3 for degree in degrees) if with_l1 else terms**3
+    per_fold = sum(20 * dataset.family.count(degree) ** 3 for degree in degrees) if with_l1 else terms**3
     work = 4 * rows * terms * (terms + len(lambdas)) if plan.by_leverage else len(lambdas) * len(plan.splits) * per_fold
     if work > _WORK_PER_SECOND * watch.seconds:
         remedy = "ridge, or a lower degree" if plan.scheme == "k-fold" and with_l1 else "k-fold with 10 folds or fewer"

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from core import Fit
-from core.arrays import Floats
-from core.descent.landscape import Landscape, key_frames, on_slice, theta_names
-from core.problem import Problem
-from core.section import Section
-from core.wording import figure as written
+from core.explain.landscape import Landscape, key_frames, on_slice, theta_names
+from core.explain.section import Section
+from core.optimizers.problem import Problem
+from core.support.arrays import Floats
+from core.support.wording import figure as written
 from dashboard.charts.base import (
     ORANGE,
     Figure,

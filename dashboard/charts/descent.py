@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from core import Fit
-from core.arrays import Floats
-from core.descent.landscape import Landscape, cost_history, theta_names
-from core.descent.races import Runner
-from core.problem import Problem
-from core.wording import figure as written
+from core.explain.landscape import Landscape, cost_history, theta_names
+from core.explain.races import Runner
+from core.optimizers.problem import Problem
+from core.support.arrays import Floats
+from core.support.wording import figure as written
 from dashboard.charts.base import (
     BLUE,
     GREEN,

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from core import Fit, Model
-from core.arrays import Floats
-from core.diagnostics import Diagnostics
+from core.explain.diagnostics import Diagnostics
+from core.explain.panels import Panel
+from core.explain.section import Section
 from core.model.intervals import LEVEL, bands
-from core.section import Section
-from core.validation.panels import Panel
+from core.support.arrays import Floats
 from dashboard.charts.base import (
     COLOURS,
     GREY,
@@ -38,8 +38,8 @@ _CONFIDENCE, _PREDICTION = "rgba(232,113,10,0.25)", "rgba(135,145,160,0.16)"
 
 def on_data(section: Section, traces: list[Spec], colour_by: str = "", height: int = 340, **more: Any) -> Figure:
     """Any curves over the section's points, on axes that the points set. The curves are the first traces."""
-    prepared, (x, y) = section.problem.prepared, section.points(section.rows)
-    frame, positions = prepared.columns.frame, section.rows.positions
+    dataset, (x, y) = section.problem.dataset, section.points(section.rows)
+    frame, positions = dataset.columns.frame, section.rows.positions
     rows = frame.index[positions].to_numpy()
     dots = [points(labels(x), y, customdata=rows, hoverinfo="x+y", zorder=-1)]
     if colour_by:
@@ -56,12 +56,12 @@ def on_data(section: Section, traces: list[Spec], colour_by: str = "", height: i
             )
             for code, level in enumerate(levels)
         ]
-    if len(prepared.test):
+    if len(dataset.test):
         test_x, test_y = section.points(section.test_rows)
         test_rows = frame.index[section.test_rows.positions].to_numpy()
         dots.append(points(labels(test_x), test_y, "test set", GREY, "diamond-open", customdata=test_rows))
         y = np.concatenate([y, test_y])
-    target = prepared.settings.target + (", other features held" if section.held else "")
+    target = dataset.settings.target + (", other features held" if section.held else "")
     return figure(
         [*traces, *dots],
         feature_axis(section),
@@ -77,7 +77,7 @@ def feature_axis(section: Section, **more: Any) -> Spec:
 
 
 def sample_note(section: Section) -> list[Spec]:
-    shown, total = len(section.rows), len(section.problem.prepared.training)
+    shown, total = len(section.rows), len(section.problem.dataset.training)
     return note(f"{shown:,} of {total:,} rows drawn, extremes included" if shown < total else "")
 
 
@@ -89,12 +89,12 @@ def fitted_curve(
     truth: Callable[[Floats], Floats] | None = None,
 ) -> Figure:
     x, traces = labels(section.axis), []
-    levels = ("",) if section.split is None else fit.prepared.features[section.split].levels
+    levels = ("",) if section.split is None else fit.dataset.features[section.split].levels
     for number, level in enumerate(levels if fit.model else ()):
         grid = section.grid(number)
         y = fit.problem.predict(fit.run.theta, grid)
         if fit.model and with_bands and not section.feature.is_category:
-            inputs = [fit.prepared.features.index(feature) for feature in fit.model.features]
+            inputs = [fit.dataset.features.index(feature) for feature in fit.model.features]
             traces += _bands(fit.model, section.axis, grid[inputs], y, showlegend=number == 0)
         traces.append(series(number, x, y, f"fit: {text(level)}") if level else line(x, y, "fitted curve"))
     if truth:
@@ -131,7 +131,7 @@ def panel_chart(panel: Panel, along: str) -> Figure:
 
 def with_exclusions(fit: Fit, section: Section, excluded: pd.DataFrame, by_box: bool) -> Figure:
     """Points as they stand in the table, to select from."""
-    frame, (name, target) = fit.prepared.columns.frame, (section.feature.name, fit.settings.target)
+    frame, (name, target) = fit.dataset.columns.frame, (section.feature.name, fit.settings.target)
     shown = frame.iloc[np.concatenate([section.rows.positions, section.test_rows.positions])]
     traces = [
         points(labels(np.asarray(rows[name])), rows[target].to_numpy(), label, *style, customdata=rows.index.to_numpy())

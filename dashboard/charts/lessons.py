@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from core.arrays import Floats
-from core.descent.loop import History
-from core.lessons import Function
+from core.explain.lessons import Function
+from core.optimizers.descent.loop import History
+from core.support.arrays import Floats
 from dashboard.charts.base import (
     BLUE,
     COLOURS,

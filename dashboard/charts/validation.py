@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats
-from core.section import Section
+from core.explain.section import Section
+from core.explain.studies import LearningCurve
+from core.support.arrays import Floats
+from core.support.wording import figure as written
 from core.validation.search import Candidate, Search
-from core.validation.studies import LearningCurve
-from core.wording import figure as written
 from dashboard.charts.base import (
     BLUE,
     GREEN,

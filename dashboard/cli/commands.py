@@ -14,8 +14,8 @@ from core import export as exports
 from core.limits import MAX_DEGREE
 from core.model.predictions import predict_file
 from core.settings import SPECS, Settings
+from core.support.watch import Watch
 from core.tables import ReadOptions, Table
-from core.watch import Watch
 from dashboard.cli import printing
 
 DIVERGED = 1

@@ -4,14 +4,14 @@ import math
 from typing import Any
 
 from core import Fit, Model, Settings
+from core.dataset.overview import left_out_rows
+from core.explain.verdict import Verdict
 from core.export import equation
-from core.model.file import finite_list
-from core.overview import left_out_rows
 from core.settings import DEFAULTS, public_name
+from core.storage.model_file import finite_list
+from core.support.wording import counted, figure
 from core.tables import Table
 from core.validation.search import Candidate, Search
-from core.validation.verdict import Verdict
-from core.wording import counted, figure
 
 _LINES_NAMED = 5
 _NO_SCORES = dict.fromkeys(("mse", "rmse", "mae", "r2"))
@@ -128,7 +128,7 @@ def _left_out(result: Fit, table: Table) -> str:
     count = len(table.frame) - result.rows_used
     if not count:
         return "."
-    listed = left_out_rows(table, result.prepared.columns, ()).head(_LINES_NAMED)
+    listed = left_out_rows(table, result.dataset.columns, ()).head(_LINES_NAMED)
     reasons = "".join(f"\n  line {line}: {reason}" for line, reason in listed.itertuples(index=False))
     return f"; {count:,} left out:{reasons}" + (
         f"\n  and {count - _LINES_NAMED:,} more" if count > _LINES_NAMED else ""

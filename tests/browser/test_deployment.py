@@ -95,7 +95,7 @@ def test_a_visitors_table_is_freed_after_they_leave(visitor, tmp_path):
         "visit = streamlit.session_state.setdefault('visit', state.Visit())\n"
         "visit.open(sample_project('prices'))\n"
         "visit.fit(state.Watch())\n"
-        f"weakref.finalize(visit.loaded.prepared, pathlib.Path({str(freed)!r}).touch)\n"
+        f"weakref.finalize(visit.loaded.dataset, pathlib.Path({str(freed)!r}).touch)\n"
         "leaving.free_on_leaving(visit)\n"
         "streamlit.write('loaded')\n"
     )

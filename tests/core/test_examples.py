@@ -5,11 +5,11 @@ import pytest
 from pytest import approx
 
 import core
+from core.explain.lessons import PLANE, SQUARES, TWO_VALLEYS, line_errors, nudged_slopes, several_starts
+from core.explain.panels import three_fits
 from core.export import equation
-from core.lessons import PLANE, SQUARES, TWO_VALLEYS, line_errors, nudged_slopes, several_starts
+from core.support.watch import Watch
 from core.tables.samples import textbook_table
-from core.validation.panels import three_fits
-from core.watch import Watch
 from tests.outside import outside
 
 PLAIN = {"degree": 1, "scaling": "none", "precondition": False}
@@ -80,7 +80,7 @@ def test_underfit_fit_overfit():
     assert [model.predict({"x": [6]})[0] for model in models] == approx([59.3, 37.8, 81.0])
     assert models[-1].predict(textbook_table("five-points")) == approx([11, 27, 42, 44, 45])
     result = five_points()
-    assert [panel.candidate.degree for panel in three_fits(result.prepared, result.settings, Watch()).panels] == [
+    assert [panel.candidate.degree for panel in three_fits(result.dataset, result.settings, Watch()).panels] == [
         1,
         2,
         4,

@@ -4,9 +4,9 @@ import pytest
 
 from core import InputError
 from core.limits import MEGABYTE
-from core.sharing.project import Upload
+from core.storage.project import Upload
 from dashboard.hosting import LIMITS_VARIABLE
-from dashboard.state import Visit
+from dashboard.session.visit import Visit
 
 
 def file_of(megabytes, name="table.csv"):

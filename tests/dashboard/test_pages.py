@@ -68,7 +68,7 @@ def test_every_section_draws(settings):
     visit.change(target="y", **settings)
     visit.view |= {"bands": "True", "surface": str(len(settings) % 2 == 0)}
     for page in PAGES:
-        app.switch_page(f"app_pages/{page}.py").run()
+        app.switch_page(f"app_pages/{page}/page.py").run()
         for section in app.main.button_group[0].options if app.main.button_group and page != "export" else [None]:
             visit.view[page] = section
             check(app.run())
@@ -127,7 +127,7 @@ def test_every_setting_has_a_control_that_sets_it():
 
 
 def test_every_lesson_shows_the_textbooks_numbers():
-    app = start().switch_page("app_pages/learn.py").run()
+    app = start().switch_page("app_pages/learn/page.py").run()
     expected = {
         "A model": "price = 2·size",
         "Loss and cost": "absolute error of **30**",
@@ -192,13 +192,13 @@ def test_a_table_is_freed_once_another_replaces_it():
     visit.change(target="y", features=["x", "kind"])
     held = []
     for page in PAGES:
-        app.switch_page(f"app_pages/{page}.py").run()
+        app.switch_page(f"app_pages/{page}/page.py").run()
         for section in app.main.button_group[0].options:
             visit.view[page] = section
             check(app.run())
-            held += map(weakref.ref, (visit.loaded.frame, visit.loaded.corrected, visit.loaded.prepared))
+            held += map(weakref.ref, (visit.loaded.frame, visit.loaded.corrected, visit.loaded.dataset))
     visit.view.clear()
-    upload(app.switch_page("app_pages/fit.py").run(), b"u,v\n1,2\n2,4\n3,7\n")
+    upload(app.switch_page("app_pages/fit/page.py").run(), b"u,v\n1,2\n2,4\n3,7\n")
     gc.collect()
     assert {type(each()).__name__ for each in held} == {"NoneType"}
 

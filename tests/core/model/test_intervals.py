@@ -5,7 +5,7 @@ import statsmodels.formula.api as smf
 from pytest import approx
 
 import core
-from core.diagnostics import diagnose
+from core.explain.diagnostics import diagnose
 from core.model.intervals import bands, coefficient_table, reach_of_x
 from core.model.predictions import predict_file, predict_rows
 from tests.oracles import noisy_table

@@ -7,8 +7,8 @@ from statsmodels.datasets import ccard
 
 import core
 from core import InputError
-from core.validation import studies
-from core.watch import Watch
+from core.explain import studies
+from core.support.watch import Watch
 from tests.oracles import design_matrix, held_out_errors, noisy_table, splits_of
 from tests.outside import outside
 
@@ -28,11 +28,11 @@ SCHEMES = [
 )
 def test_every_scheme_equals_a_brute_force_refit(scheme, penalty, share, lambdas):
     frame = noisy_table(36)
-    prepared = core.prepare(frame, target="y", penalty=penalty, **scheme)
-    for row in core.sweep(prepared, degrees=[0, 1, 4], lambdas=lambdas).scores.to_dict("records"):
-        errors = np.concatenate(held_out_errors(frame, "x", splits_of(prepared), row["degree"], row["lambda"], share))
+    dataset = core.prepare(frame, target="y", penalty=penalty, **scheme)
+    for row in core.sweep(dataset, degrees=[0, 1, 4], lambdas=lambdas).scores.to_dict("records"):
+        errors = np.concatenate(held_out_errors(frame, "x", splits_of(dataset), row["degree"], row["lambda"], share))
         assert row["validation_mse"] == approx(np.mean(errors**2), rel=1e-8)
-    assert core.fit(prepared, degree=4, lambda_=lambdas[-1]).validation.mae == approx(np.abs(errors).mean(), rel=1e-8)
+    assert core.fit(dataset, degree=4, lambda_=lambdas[-1]).validation.mae == approx(np.abs(errors).mean(), rel=1e-8)
 
 
 @pytest.mark.parametrize(
@@ -64,19 +64,19 @@ def test_the_leverage_formula_equals_refits_with_the_scaling_held_fixed(lambda_)
             for row, value in zip(X, y, strict=True)
         ]
     )
-    prepared = core.prepare(frame, target="y", cv="leave-one-out", penalty="ridge")
-    assert core.sweep(prepared, degrees=[2, 4, 6], lambdas=[0, 5]).candidate(4, lambda_).validation_mse == approx(
+    dataset = core.prepare(frame, target="y", cv="leave-one-out", penalty="ridge")
+    assert core.sweep(dataset, degrees=[2, 4, 6], lambdas=[0, 5]).candidate(4, lambda_).validation_mse == approx(
         np.mean(errors**2), rel=1e-9
     )
-    assert core.fit(prepared, degree=4, lambda_=lambda_).validation.mae == approx(np.abs(errors).mean(), rel=1e-9)
+    assert core.fit(dataset, degree=4, lambda_=lambda_).validation.mae == approx(np.abs(errors).mean(), rel=1e-9)
 
 
 @pytest.mark.parametrize("settings", [{}, {"scaling": "none"}, {"intercept": False}], ids=str)
 def test_leverages_for_many_lambdas_equal_those_for_each_alone(settings):
     frame = noisy_table(300, draw="lognormal")
-    prepared = core.prepare(frame.assign(x=frame.x * 100), target="y", cv="leave-one-out", penalty="ridge", **settings)
-    together = core.sweep(prepared, degrees=[1, 3, 6])
-    alone = [core.sweep(prepared, degrees=[1, 3, 6], lambdas=[each]).validation_mse for each in together.lambdas]
+    dataset = core.prepare(frame.assign(x=frame.x * 100), target="y", cv="leave-one-out", penalty="ridge", **settings)
+    together = core.sweep(dataset, degrees=[1, 3, 6])
+    alone = [core.sweep(dataset, degrees=[1, 3, 6], lambdas=[each]).validation_mse for each in together.lambdas]
     assert together.validation_mse == approx(np.hstack(alone), rel=1e-7)
 
 
@@ -89,10 +89,10 @@ def test_the_textbooks_leave_one_out_errors_for_auto_csv():
 
 def test_forward_chaining_never_trains_on_the_present_or_the_future():
     frame = noisy_table(90).assign(year=np.tile(np.arange(1990.0, 2020), 3))
-    prepared = core.prepare(frame, target="y", features=["year"], test_share=0.1)
-    assert prepared.plan.scheme == "forward"
-    assert all(frame.year[train].max() < frame.year[held].min() for train, held in splits_of(prepared))
-    assert frame.year[prepared.test.positions].min() == 2017
+    dataset = core.prepare(frame, target="y", features=["year"], test_share=0.1)
+    assert dataset.plan.scheme == "forward"
+    assert all(frame.year[train].max() < frame.year[held].min() for train, held in splits_of(dataset))
+    assert frame.year[dataset.test.positions].min() == 2017
 
 
 @pytest.mark.parametrize("penalty", ["none", "ridge", "lasso"])
@@ -100,7 +100,7 @@ def test_test_rows_change_no_choice_and_no_coefficient(penalty):
     frame = noisy_table(100).assign(kind=list("ab") * 50)
     settings = {"target": "y", "features": ["x", "kind"], "penalty": penalty, "test_share": 0.25}
     before = core.fit(frame, **settings)
-    tested = frame.iloc[before.prepared.test.positions]
+    tested = frame.iloc[before.dataset.test.positions]
     assert before.test.mse == approx(np.mean((before.model.predict(tested) - tested.y) ** 2))
     frame.loc[tested.index, ["x", "y", "kind"]] = [1e3, -1e6, "A new level"]
     after = core.fit(frame, **settings)

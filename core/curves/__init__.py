@@ -1,0 +1,1 @@
+"""The first step of the textbook: choose a curve."""

@@ -1,0 +1,1 @@
+"""The second step of the textbook: choose a cost."""

@@ -1,0 +1,50 @@
+"""Use a model: on typed values, on a file, or backwards."""
+
+import streamlit as st
+
+import core
+from core.model.roots import why_not_one_x
+from core.storage.project import Upload
+from dashboard.app_pages.predict import predicting
+from dashboard.session.current import current_fit, visit
+from dashboard.widgets import results
+from dashboard.widgets.inputs import choice, section_picker, uploader
+
+state = visit()
+
+
+def open_model(upload: Upload) -> None:
+    state.other_model = core.load_model(upload.content)
+
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    with st.popover("Use a model file", icon=":material/upload_file:"):
+        uploader("A model downloaded from Descent Lab", "model", open_model)
+    results.other_model_notice()
+
+if state.other_model or state.loaded:
+    model = state.other_model or results.model_of(current_fit())
+    results.show_equation(model)
+    invertible = not why_not_one_x(model)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        shown = section_picker("predict", ["Type values", "Upload rows", *["Solve for x"] * invertible])
+        level = choice(
+            st.selectbox,
+            "Interval",
+            "level",
+            [0.95, 0.8, 0.9, 0.99],
+            format_func="{:.0%} intervals".format,
+            label_visibility="collapsed",
+            width=160,
+        )
+    if shown == "Type values":
+        predicting.typed_values(model, level)
+    elif shown == "Upload rows":
+        predicting.uploaded_rows(model, level)
+    else:
+        predicting.solve(model, level)
+    st.caption(
+        f"Intervals: {model.uncertainty.method}." if model.uncertainty else "This model had too few rows for intervals."
+    )
+else:
+    st.info("Open a model file here, or fit a table on the Fit page.", icon=":material/upload_file:")

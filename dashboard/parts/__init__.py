@@ -1,1 +1,0 @@
-"""Pieces of page, drawn with Streamlit."""

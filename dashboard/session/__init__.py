@@ -1,0 +1,1 @@
+"""What one visitor has loaded, and how their clicks change it."""

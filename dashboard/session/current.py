@@ -1,0 +1,77 @@
+"""The visitor's state, and the plumbing between it and a page."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+
+from core import Fit, InputError
+from core.support.watch import Watch
+from dashboard.charts.base import Figure
+from dashboard.hosting import limits
+from dashboard.session.visit import Loaded, Visit
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit makes emoji, icons, links and arrows of these even when they are escaped.
+_TRIGGERS = re.compile(r":(?=\S)|@|(?i:www)(?=\.)|(?<!\S)[<>~-](?=[->=]+(?!\S))")
+_CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["zoomIn2d", "zoomOut2d", "autoScale2d"]}
+
+
+def visit() -> Visit:
+    return st.session_state["visit"]
+
+
+def loaded() -> Loaded:
+    """Pages that need a table are run only when there is one."""
+    table = visit().loaded
+    assert table
+    return table
+
+
+def literal(text: str) -> str:
+    """Users' text, safe wherever Streamlit reads Markdown."""
+    joined = _TRIGGERS.sub("\\g<0>\u2060", " ".join(text.split()))
+    return _PUNCTUATION.sub(r"\\\g<0>", joined)
+
+
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        st.error(literal(str(error)), icon=":material/error:")
+
+
+@contextmanager
+def working() -> Iterator[Watch]:
+    """Shows progress once work is slow. Each report is also Streamlit's chance to stop it for a newer change."""
+    slot = st.session_state["progress"]
+    reported = []
+
+    def report(task: str, share: float) -> None:
+        reported.append(task)
+        slot.progress(share, f"{task}…", width=240)
+
+    try:
+        yield Watch(limits().seconds, report)
+    finally:
+        if reported:
+            slot.empty()
+
+
+def current_fit(**overrides: Any) -> Fit:
+    with working() as watch:
+        return visit().fit(watch, **overrides)
+
+
+def chart(figure: Figure, description: str, **more: Any) -> None:
+    if on_phone():
+        figure.to_dict()["layout"].setdefault("dragmode", False)  # so that a finger on a chart scrolls the page
+    config = _CHART_CONFIG | ({"displayModeBar": False} if on_phone() else {})
+    st.plotly_chart(figure, config=config, alt=description, key=more.pop("key", description), **more)
+
+
+def on_phone() -> bool:
+    return "Mobi" in st.context.headers.get("User-Agent", "")

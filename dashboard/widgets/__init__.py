@@ -1,0 +1,1 @@
+"""Controls and pieces of page that several pages share."""

@@ -1,0 +1,118 @@
+"""Where the table comes from, and how much of it is in use."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core import InputError
+from core.dataset.overview import left_out_rows
+from core.dataset.rows import Columns
+from core.storage.model_file import FORMAT as MODEL_FORMAT
+from core.storage.project import SUFFIX, TYPED_NAMES, Absent, Sample, Upload, open_project
+from core.support.wording import counted
+from core.tables.samples import CURVE_SPECS
+from dashboard.app_pages.data import editing
+from dashboard.hosting import limits
+from dashboard.samples import GENERATED, OFFERS, sample_project
+from dashboard.session.actions import act
+from dashboard.session.current import literal, loaded, visit
+from dashboard.widgets.inputs import bound, for_spec, uploader
+from dashboard.widgets.reading import reading_form
+
+
+def source_bar() -> None:
+    project = visit().project
+    source = project.source if project else None
+    upload, samples = st.columns([3, 2], vertical_alignment="top")
+    with upload:
+        uploader("Upload your table: CSV, TSV, text, xlsx or a project file", "table", _take)
+    with samples, st.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
+        bound(
+            st.selectbox,
+            "Or try a sample",
+            "sample",
+            source.name if isinstance(source, Sample) else None,
+            lambda name: visit().open(sample_project(name)) if name else None,
+            of_table=False,
+            options=list(OFFERS),
+            format_func=lambda name: OFFERS[name].title,
+            placeholder="Choose a sample",
+        )
+        if isinstance(source, Sample) and source.name == GENERATED:
+            with st.popover("Adjust", key="adjust", on_change="rerun") as adjust:
+                if adjust.open:
+                    _curve_controls(source)
+
+
+def _take(upload: Upload) -> None:
+    if SUFFIX in upload.name.lower():
+        visit().open(open_project(upload.content, limits()))
+    elif MODEL_FORMAT.encode() in upload.content[:100]:
+        raise InputError("This is a model file and holds no rows. Open it on the Predict page.")
+    else:
+        visit().upload(upload)
+
+
+def _curve_controls(sample: Sample) -> None:
+    def redraw(name: str, value: Any) -> None:
+        project = visit().project
+        if project and isinstance(source := project.source, Sample) and source.name == GENERATED:
+            changed = Sample(GENERATED, replace(source.curve, **{name: value}))
+            visit().open(replace(sample_project(GENERATED), source=changed, settings=project.settings))
+
+    for name, spec in CURVE_SPECS.items():
+        for_spec(spec, f"curve-{name}", getattr(sample.curve, name), partial(redraw, name), of_table=False)
+
+
+def messages() -> None:
+    state = visit()
+    if state.error:
+        st.error(literal(state.error), icon=":material/error:")
+    if state.notice:
+        st.warning(literal(state.notice), icon=":material/warning:")
+    rejected = state.rejected
+    if state.error and rejected and isinstance(upload := rejected.source, Upload):
+        with st.expander("Say how to read this file", expanded="ambiguous" in state.error):
+            reading_form("rejected", rejected.reading, None, lambda reading: visit().upload(upload, reading))
+
+
+def ask_for_table() -> None:
+    project = visit().project
+    if project and project.source.name in TYPED_NAMES:
+        st.info(
+            "The address holds the settings, not the rows. Enter the table again to carry on.", icon=":material/edit:"
+        )
+        editing.new_table()
+    elif project and isinstance(project.source, Absent):
+        wanted = f"Upload **{literal(project.source.name)}** to carry on. The address holds its settings, not its rows."
+        st.info(wanted, icon=":material/upload_file:")
+    else:
+        st.info("This page needs a table. Upload one, or choose a sample.", icon=":material/upload_file:")
+
+
+def rows_in_use() -> None:
+    """The count is always in sight, and the reasons are one click away."""
+    state, table = visit(), loaded().table
+    assert state.project
+    try:
+        columns: Columns | None = loaded().prepare(state.settings).columns if state.settings.features else None
+    except InputError:
+        columns = None  # the page says why
+    total = len(table.frame)
+    used = columns.count_usable() if columns else total
+    count = counted(total, "row") if used == total else f"{used:,} of {total:,} rows used"
+    st.markdown(f"**{literal(table.name)}** · {count}", width="content")
+    if own := state.put_aside:
+        back = act(lambda: state.open(state.put_aside) if state.put_aside else None)
+        st.button(f"Back to {literal(own.source.name)}", icon=":material/undo:", on_click=back)
+    if columns and used < total:
+        with st.popover(f"{total - used:,} left out", type="tertiary", key="left-out", on_change="rerun") as why:
+            if why.open:
+                listed = left_out_rows(table, columns, state.project.edits.excluded)
+                st.dataframe(listed, hide_index=True, width=420)
+                if len(listed) < total - used:
+                    st.caption(f"The first {len(listed):,} are listed.")
+    if table.unread_note:
+        st.caption(table.unread_note, width="content")

@@ -1,0 +1,134 @@
+import io
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import core
+from core import InputError, Settings
+from core.limits import HOSTED, LOCAL
+from core.settings import SPECS, public_name
+from core.storage import link
+from core.storage.project import Absent, Project, Sample, Upload, open_project, save_project
+from core.tables import ReadOptions
+from core.tables.edits import Edits
+from core.tables.samples import Curve
+
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+SETTINGS = Settings(
+    target="价格", features=("a&b=c",), degree=2, penalty="ridge", lambda_=0.1 + 0.2, start=(1.5, -2, 0), seed=7
+)
+UPLOAD = Upload("my table.csv", "a&b=c;价格\n1;2,5\n2;77\n3;-200\n4;9\n5;12\n6;20\n".encode())
+OWN = Project(UPLOAD, SETTINGS, ReadOptions(decimal=",", missing=("-200",)), Edits(((1, "价格", 4.25),), (4,)))
+SAMPLE = Project(
+    Sample("generated", Curve("cubic", 55, 0.25, 9)), Settings(target="y", features=("x",)), edits=Edits((), (3,))
+)
+
+
+def opened(url):
+    return link.open_link(dict(parse_qsl(urlsplit(url).query, keep_blank_values=True)))
+
+
+def through_link(project, **more):
+    return opened(link.address("http://127.0.0.1/", link.project_parameters(project, {"fit": "Residuals"}, **more)))
+
+
+@pytest.mark.parametrize("project", [OWN, SAMPLE])
+def test_a_project_survives_a_file_and_a_link_with_rows(project):
+    assert open_project(save_project(project), LOCAL) == project
+    assert through_link(project, with_rows=True).project == project
+
+
+def test_a_link_spells_out_every_setting():
+    assert {public_name(name) for name in SPECS} <= set(link.project_parameters(SAMPLE, {}))
+    assert through_link(SAMPLE).view == {"fit": "Residuals"}
+
+
+def test_by_default_a_link_holds_no_rows_and_no_corrected_values():
+    result = through_link(OWN)
+    assert result.project == replace(OWN, source=Absent(UPLOAD.name, UPLOAD.digest), edits=Edits((), (4,)))
+    assert result.edits_lost
+
+
+def test_version_1_links_and_project_files_open_whole():
+    sample, rows, model = (FIXTURES / "links-v1.txt").read_text().split()
+    assert (opened(sample).project, opened(rows).project) == (SAMPLE, OWN)
+    assert opened(model).model.to_json() == core.load_model(FIXTURES / "model-v1.json").to_json()
+    assert open_project((FIXTURES / "project-v1.descentlab").read_bytes(), LOCAL) == OWN
+    assert SAMPLE.source.curve.table().iloc[54].tolist() == pytest.approx([0.385709232, 7.297792987])
+
+
+def test_a_workbook_travels_as_text_with_the_same_rows():
+    frame = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=6), "kind": list("ababab"), "y": np.arange(6) / 7})
+    frame.to_excel(book := io.BytesIO(), index=False)
+    project = Project(Upload("book.xlsx", book.getvalue()), edits=Edits((), (2,)))
+    table = core.read_table(book.getvalue())
+    arrived = through_link(link.without_workbook(project, table), with_rows=True).project
+    reread = core.read_table(arrived.source.content, **vars(arrived.reading)).frame
+    pd.testing.assert_frame_equal(
+        reread, table.frame.drop(index=2).reset_index(drop=True), check_dtype=False, check_exact=True
+    )
+
+
+def test_a_table_too_large_for_a_link_is_sent_to_the_project_file():
+    content = Curve(rows=1000).table().to_csv().encode()
+    with pytest.raises(InputError, match="project file"):
+        through_link(Project(Upload("large.csv", content)), with_rows=True)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"v": "2"}, "newer Descent Lab"),
+        ({"degree": "99"}, "Degree must be"),
+        ({"rows": "1e12"}, "Rows must be"),
+        ({"edits": "AAAA"}, "damaged"),
+        ({"features": "[["}, "damaged"),
+        ({"view": "x" * 20_000}, "longer than any link"),
+    ],
+)
+def test_a_bad_link_names_its_fault(change, message):
+    with pytest.raises(InputError, match=message):
+        link.open_link(link.project_parameters(SAMPLE, {}) | change)
+
+
+def test_a_link_or_file_cut_anywhere_is_refused():
+    url, content = link.address("/", link.project_parameters(OWN, {}, with_rows=True)), save_project(OWN)
+    for length in range(3, len(url) - len("end=1"), 7):
+        with pytest.raises(InputError):
+            opened(url[:length])
+    for length in range(0, len(content) - 1, 13):
+        with pytest.raises(InputError):
+            open_project(content[:length], LOCAL)
+
+
+def test_a_project_that_unpacks_beyond_the_limit_is_refused():
+    content = save_project(Project(Upload("large.csv", b"1,2\n" * 3_000_000)))
+    assert len(zipfile.ZipFile(io.BytesIO(content)).read("table")) > HOSTED.file_bytes > len(content)
+    with pytest.raises(InputError, match="limit of 10 MB"):
+        open_project(content, HOSTED)
+
+
+def test_edits_leave_the_table_itself_alone():
+    frame = core.read_table(b"day,kind,y\n2024-01-01,a,1\n2024-01-02,a,2\n2024-01-03,b,3\n2024-01-04,b,4\n").frame
+    edits = (
+        Edits()
+        .correcting(0, "y", 9)
+        .correcting(1, "kind", "c")
+        .correcting(2, "day", "2025-05-05")
+        .excluding([1, 3])
+        .restoring([1])
+    )
+    edited = edits.included(edits.corrected(frame))
+    assert (edited.y.tolist(), edited.kind.tolist(), str(edited.day[2].date())) == (
+        [9, 2, 3],
+        ["a", "c", "b"],
+        "2025-05-05",
+    )
+    assert frame.y.tolist() == [1, 2, 3, 4]
+    with pytest.raises(InputError, match="another table"):
+        Edits(excluded=(4,)).corrected(frame)
