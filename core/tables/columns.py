@@ -38,16 +38,6 @@ class Column:
     looks_decimal: bool = False  # doubtful, but most likely written with decimal points
 
 
-def column_kind(series: pd.Series) -> str:
-    """One of "number", "date", "category" and "text"."""
-    dtype = series.dtype
-    if isinstance(dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(dtype):
-        return "category"
-    if pd.api.types.is_datetime64_any_dtype(dtype):
-        return "date"
-    return "number" if pd.api.types.is_any_real_numeric_dtype(dtype) else "text"
-
-
 def type_column(name: str, cells: Cells, options: ReadOptions) -> Column:
     kind = options.kind_of(name)
     if kind in ("category", "text"):

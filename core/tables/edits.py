@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.tables.columns import column_kind
 from core.tables.options import ReadOptions
+from core.tables.table import column_kind
 
 Cell = tuple[int, str, float | str | None]  # row, column and value; a date is ISO text
 

@@ -38,7 +38,7 @@ def find_column(names: Sequence[str], wanted: str) -> str:
     return find_name(names, wanted, "column")
 
 
-def find_name(names: Sequence[str], wanted: str, noun: str) -> str:
+def find_name(names: Sequence[str], wanted: str, noun: str, hint: str = "") -> str:
     if wanted in names:
         return wanted
     keys = {name: folded(str(name)) for name in names}
@@ -51,10 +51,11 @@ def find_name(names: Sequence[str], wanted: str, noun: str) -> str:
     close = difflib.get_close_matches(key, list(keys.values()))
     nearest = [name for near in dict.fromkeys(close) for name in keys if keys[name] == near]
     nearest += [name for name in keys if key and key in keys[name] and name not in nearest]
-    if nearest:
-        raise InputError(f'There is no {noun} "{wanted}". Did you mean {_listed(nearest[:3], " or ")}?')
     more = f" and {len(keys) - MAX_NAMES_SHOWN} more" if len(keys) > MAX_NAMES_SHOWN else ""
-    raise InputError(f'There is no {noun} "{wanted}". There are {_listed(list(keys)[:MAX_NAMES_SHOWN], ", ")}{more}.')
+    help_ = f"There are {_listed(list(keys)[:MAX_NAMES_SHOWN], ', ')}{more}."
+    if nearest:
+        help_ = f"Did you mean {_listed(nearest[:3], ' or ')}?"
+    raise InputError(f'There is no {noun} "{wanted}". {help_} {hint}'.strip())
 
 
 def _listed(names: Sequence[str], joint: str) -> str:

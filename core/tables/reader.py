@@ -16,7 +16,7 @@ from core.tables.grid import Cells, Grid
 from core.tables.names import unique_names
 from core.tables.options import ReadOptions, options_from
 from core.tables.source import as_utf8, load_bytes
-from core.tables.table import MAX_LISTED, SkippedLine, Table, shortened
+from core.tables.table import MAX_LISTED, ColumnFormat, SkippedLine, Table, shortened
 from core.tables.trimming import trim_rows
 from core.tables.workbook import is_workbook, read_workbook
 
@@ -58,7 +58,17 @@ def read_table(source: str | Path | bytes, *, name: str | None = None, limits: L
         if column.unreadable or misfits
     }
     name = name or (Path(source).name if isinstance(source, str | Path) else "table")
-    return Table(name, frame, grid.lines, detected, untyped.sheets, untyped.skipped, unreadable)
+    return Table(
+        name,
+        frame,
+        grid.lines,
+        detected,
+        untyped.sheets,
+        untyped.skipped,
+        unreadable,
+        dict.fromkeys(frame, ColumnFormat()),
+        frame.attrs["ambiguous"],
+    )
 
 
 def read_cells(

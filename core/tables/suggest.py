@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.tables.columns import column_kind
+from core.tables.table import Table, column_kind
 from core.tables.years import holds_time
 
 SAMPLE_ROWS = 2_000
@@ -30,8 +30,9 @@ OUTCOME_NAME = re.compile(
 )
 
 
-def suggest_columns(frame: pd.DataFrame) -> tuple[str, str]:
+def suggest_columns(data: Table | pd.DataFrame) -> tuple[str, str]:
     """(target, feature): a measured quantity, and the number or date that best explains it without repeating it."""
+    frame = data.frame if isinstance(data, Table) else data
     numbers = _usable_columns(frame)
     names = list(numbers)
     is_time = {name: column_kind(frame[name]) == "date" or holds_time(str(name), numbers[name]) for name in names}

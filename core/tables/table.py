@@ -5,11 +5,23 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from core.errors import InputError
+from core.tables.names import find_name
 from core.tables.options import ReadOptions
 
 MAX_LISTED = 1_000  # skipped lines in a table, and unreadable cells in a column
 MAX_QUOTED = 200  # characters of each
 OTHER_TABLE = "under the table"
+
+
+@dataclass(frozen=True)
+class ColumnFormat:
+    """How a column was written, so that later values are read alike. None means "not known"."""
+
+    unit: str | None = None  # such as kg, % or €; empty for bare numbers
+    decimal: str | None = None
+    date_order: str | None = None
+    percent_as_fraction: bool = False  # a workbook held 0.04 where the table has 4
 
 
 @dataclass(frozen=True)
@@ -23,11 +35,7 @@ class SkippedLine:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Typed columns, and how they were read.
-
-    `frame.attrs["ambiguous"]` maps each column that was left as text, because it reads two ways, to the message to
-    show when that column is used.
-    """
+    """Typed columns, and how they were read."""
 
     name: str
     frame: pd.DataFrame
@@ -36,6 +44,11 @@ class Table:
     sheets: tuple[str, ...] = ()
     skipped: tuple[SkippedLine, ...] = ()
     unreadable: dict[str, dict[int, str]] = field(default_factory=dict)  # column → row position → the cell's text
+    formats: dict[str, ColumnFormat] = field(default_factory=dict)
+    doubts: dict[str, str] = field(default_factory=dict)  # why a column that reads two ways was left as text
+    notes: tuple[str, ...] = ()  # what was left out or taken as missing, and why
+    hidden_rows: tuple[int, ...] = ()  # positions of the rows that the sheet hides
+    encoding_hint: str = ""  # for when a name is not found, if the encoding was a guess
 
     @property
     def unread_note(self) -> str:
@@ -43,6 +56,23 @@ class Table:
         line = next((each.line for each in self.skipped if each.reason == OTHER_TABLE), None)
         remedy = "To use it, set the header line to where its names are."
         return f"Another table starts on line {line}, and was not read. {remedy}" if line else ""
+
+    def column_named(self, wanted: str) -> str:
+        """The real name of a column that is about to be used. One that reads two ways is refused."""
+        name = find_name(list(self.frame.columns), wanted, "column", self.encoding_hint)
+        if name in self.doubts:
+            raise InputError(self.doubts[name])
+        return name
+
+
+def column_kind(series: pd.Series) -> str:
+    """One of "number", "date", "category" and "text"."""
+    dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(dtype):
+        return "category"
+    if pd.api.types.is_datetime64_any_dtype(dtype):
+        return "date"
+    return "number" if pd.api.types.is_any_real_numeric_dtype(dtype) else "text"
 
 
 def shortened(text: str) -> str:

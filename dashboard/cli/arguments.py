@@ -9,6 +9,7 @@ from core.model.intervals import LEVEL
 from core.settings import DEFAULTS, DESCENT, SPECS, public_name
 from dashboard.cli import commands
 from dashboard.cli.launch import launch
+from dashboard.cli.predict import predict as run_predict
 
 
 class _Parser(argparse.ArgumentParser):
@@ -45,7 +46,7 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument("model", metavar="MODEL.json")
     predict.add_argument("file", metavar="FILE")
     predict.add_argument("--level", type=float, default=LEVEL, help=f"of the intervals (default: {LEVEL})")
-    predict.set_defaults(run=commands.predict)
+    predict.set_defaults(run=run_predict)
 
     export = verbs.add_parser("export", help="print a model as code or a formula")
     export.add_argument("model", metavar="MODEL.json")

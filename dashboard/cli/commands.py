@@ -1,4 +1,4 @@
-"""fit, sweep, predict and export."""
+"""fit, sweep and export."""
 
 import json
 import sys
@@ -12,7 +12,6 @@ from typing import Any
 import core
 from core import export as exports
 from core.limits import MAX_DEGREE
-from core.model.predictions import predict_file
 from core.settings import SPECS, Settings
 from core.support.watch import Watch
 from core.tables import ReadOptions, Table
@@ -59,17 +58,6 @@ def sweep(arguments: Namespace) -> int:
         frame = _read(arguments).frame
         search = core.sweep(frame, settings, degrees=degrees, lambdas=arguments.lambdas, watch=watch)
     print(json.dumps(printing.sweep_json(search), allow_nan=False) if arguments.json else printing.sweep_text(search))
-    return 0
-
-
-def predict(arguments: Namespace) -> int:
-    model = core.load_model(arguments.model)
-    with _progress("Predicting…"):
-        predictions = predict_file(model, arguments.file, level=arguments.level, **_reading(arguments))
-        text = exports.safe_csv(predictions.table)
-    sys.stdout.write(text)
-    if predictions.flagged or predictions.skipped or predictions.scores or model.shortfall:
-        print(predictions.summary, model.shortfall, file=sys.stderr)
     return 0
 
 

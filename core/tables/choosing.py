@@ -1,0 +1,78 @@
+"""Which columns a fit uses when none is named, and why it leaves the others out."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from core.tables.table import Table, column_kind
+
+SAMPLE_ROWS = 20_000
+_ID_NAME = re.compile(r"(?:^|[\s_.-])(?:id|uid|uuid|code|key)$|(?-i:[a-z]I[dD])$|^id[\s_.]|代码|编号", re.IGNORECASE)
+_COUNTER_NAME = re.compile(
+    r"(?:^|[\s_.])(?:rank|ranking|no\.?|nr\.?|#)$|^unnamed|^column \d+$"
+    r"|^(?:index|idx|row|rownames?|row[\s_]?(?:number|num|no)|obs|s\.?no\.?|序号)$",
+    re.IGNORECASE,
+)
+_INDIVIDUAL_NAME = re.compile(
+    r"(?:subj(?:ect)?|patient|participant|person|individual|animal|mouse|rat|chick|donor|volunteer|respondent|student"
+    r"|customer|user|employee|household|specimen|proband)[\s_.-]*(?:id|no\.?|nr\.?|num(?:ber)?|code|#)?",
+    re.IGNORECASE,
+)
+
+
+def choose_features(table: Table, target: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Every other column that a fit can use, and a note on each that is left out.
+
+    A column that reads two ways is kept, so that the fit says so and does not pass over it.
+    """
+    frame = table.frame
+    needed = frame[target].count() / 2
+    causes = {
+        name: "" if name in table.doubts else _cause(name, frame[name], needed) for name in frame if name != target
+    }
+    # A poor column is better than none: 1…6 beside a price is a size, not a row number.
+    chosen = [name for name in causes if not causes[name]]
+    chosen = chosen or [name for name in causes if column_kind(frame[name]) != "text" and frame[name].count()]
+    return tuple(chosen), tuple(f"{name!r} was left out: {causes[name]}." for name in causes if name not in chosen)
+
+
+def id_columns(table: Table) -> tuple[str, ...]:
+    """The columns that name an individual, such as a patient, who has several rows."""
+    samples = ((name, column.head(SAMPLE_ROWS).dropna()) for name, column in table.frame.items() if _is_id_name(name))
+    return tuple(name for name, cells in samples if holds_ids(name, cells) and 2 < cells.nunique() < len(cells))
+
+
+def holds_ids(name: str, column: pd.Series) -> bool:
+    """It takes both a name and values like an id's: `pipe ID` may be a diameter, and `NO` a gas."""
+    if not (_is_id_name(name) or _COUNTER_NAME.search(name)) or column_kind(column) == "date":
+        return False
+    cells = column.head(SAMPLE_ROWS).dropna()
+    if column_kind(column) != "number":  # a subject may be Physics, and a country code FR
+        is_numbered = pd.Series(cells.unique()).astype("str").str.contains(r"\d").mean() > 0.5
+        return bool(_is_id_name(name) and is_numbered)
+    values = cells.to_numpy(float)
+    if not len(values) or (values != np.round(values)).any() or values.min() < 0:
+        return False
+    levels = np.unique(values)
+    is_dense = len(levels) > 2 and np.median(np.diff(levels)) == 1
+    if _is_id_name(name):
+        return bool(_INDIVIDUAL_NAME.fullmatch(name) or is_dense or len(levels) == len(values) or levels[0] >= 1_000)
+    if name.startswith("column "):  # with no name to go by, only an unbroken count
+        return bool((np.diff(values) == 1).all())
+    return len(levels) >= 0.95 * len(values) and bool(is_dense or levels[-1] <= 1.5 * len(column))
+
+
+def _is_id_name(name: str) -> bool:
+    return bool(_ID_NAME.search(name) or _INDIVIDUAL_NAME.fullmatch(name))
+
+
+def _cause(name: str, column: pd.Series, needed: float) -> str:
+    filled = column.count()
+    if not filled:
+        return "it is empty"
+    if holds_ids(name, column):
+        return "it holds ids or row numbers"
+    if column_kind(column) == "text":
+        return "it is text that seldom repeats"
+    return f"only {filled:,} of its {len(column):,} cells have a value" if filled < needed else ""

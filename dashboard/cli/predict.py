@@ -1,0 +1,20 @@
+"""`descentlab predict`."""
+
+import sys
+from argparse import Namespace
+
+import core
+from core.export import safe_csv
+from core.model.predictions import predict_file
+from dashboard.cli.commands import _progress, _reading
+
+
+def predict(arguments: Namespace) -> int:
+    model = core.load_model(arguments.model)
+    with _progress("Predicting…"):
+        predictions = predict_file(model, arguments.file, level=arguments.level, **_reading(arguments))
+        text = safe_csv(predictions.table)
+    sys.stdout.write(text)
+    if predictions.flagged or predictions.skipped or predictions.scores or model.shortfall:
+        print(predictions.summary, model.shortfall, file=sys.stderr)
+    return 0
