@@ -1,5 +1,6 @@
 """What a visitor may ask of one's own machine, or of a shared server."""
 
+import gc
 import os
 from threading import Lock
 from weakref import WeakValueDictionary
@@ -31,6 +32,10 @@ def admit(upload: Upload, replacing: Project | None) -> None:
                 "of at most 1 MB, or run Descent Lab on your own machine."
             )
         _large_files[id(upload)] = upload
+
+
+def return_memory() -> None:
+    gc.collect()
 
 
 def is_loopback(host: str | None) -> bool:

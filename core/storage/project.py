@@ -56,6 +56,8 @@ class Project:
     settings: Settings = DEFAULTS
     reading: ReadOptions = field(default_factory=ReadOptions)
     edits: Edits = field(default_factory=Edits)
+    page: str = ""  # the one to open on
+    view: dict[str, str] = field(default_factory=dict, hash=False)  # what the pages show, and what was typed into them
 
 
 def save_project(project: Project) -> bytes:

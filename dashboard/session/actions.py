@@ -10,20 +10,20 @@ from typing import Any
 import streamlit as st
 
 from dashboard.session.current import visit
-from dashboard.session.visit import Control
+from dashboard.session.screen import Control
 
 
 def act(action: Callable[[], Any]) -> Callable[[], None]:
     """A button's callback. The click lapses once another table is open."""
     state = visit()
-    table = state.tables_opened
+    table = state.widgets.tables_opened
 
     def carry_out() -> None:
-        if table == state.tables_opened:
+        if table == state.widgets.tables_opened:
             with state.action():
                 action()
 
-    return lambda: state.pending.append(carry_out)
+    return lambda: state.widgets.pending.append(carry_out)
 
 
 def on_change(
@@ -31,23 +31,27 @@ def on_change(
 ) -> Callable[[], None]:
     """The callback of the widget now drawn for a control. A change `of_table` lapses once another table is open."""
     state = visit()
-    control = Control(key, st.session_state.get(key, shown), state.tables_opened if of_table else None)
+    control = Control(key, st.session_state.get(key, shown), state.widgets.tables_opened if of_table else None)
     # Streamlit keeps every callback for the whole session, so `take`, which may hold rows, is kept by the visit.
-    state.controls[name] = control, take
+    state.widgets.controls[name] = control, take
 
     def carry_out() -> None:
         value = st.session_state.get(key, control.value)
-        if value != control.value and control.table in (None, state.tables_opened) and name in state.controls:
+        if (
+            value != control.value
+            and control.table in (None, state.widgets.tables_opened)
+            and name in state.widgets.controls
+        ):
             with state.action():
-                state.controls[name][1](value)
+                state.widgets.controls[name][1](value)
             control.value = value
 
-    return lambda: state.pending.append(carry_out)
+    return lambda: state.widgets.pending.append(carry_out)
 
 
 def carry_out_pending() -> None:
     """An action that a newer click breaks off stays in line for the next run."""
-    if pending := visit().pending:
+    if pending := visit().widgets.pending:
         with st.spinner("Working on the table…"):
             while pending:
                 try:

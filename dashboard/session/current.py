@@ -11,7 +11,8 @@ from core import Fit, InputError
 from core.support.watch import Watch
 from dashboard.charts.base import Figure
 from dashboard.hosting import limits
-from dashboard.session.visit import Loaded, Visit
+from dashboard.session.results import Loaded
+from dashboard.session.visit import Visit
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes emoji, icons, links and arrows of these even when they are escaped.
@@ -21,6 +22,13 @@ _CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["zoomIn2d", "z
 
 def visit() -> Visit:
     return st.session_state["visit"]
+
+
+@contextmanager
+def taking_turn() -> Iterator[Visit]:
+    """One run at a time. Community Cloud starts the next at once, and the last stops only at its next Streamlit call."""
+    with st.session_state.setdefault("visit", Visit()).turn:
+        yield visit()  # such a call, so a run that was overtaken while it waited stops here
 
 
 def loaded() -> Loaded:
@@ -67,11 +75,13 @@ def current_fit(**overrides: Any) -> Fit:
 
 
 def chart(figure: Figure, description: str, **more: Any) -> None:
-    if on_phone():
+    touch = visit().screen.touch
+    if touch:
         figure.to_dict()["layout"].setdefault("dragmode", False)  # so that a finger on a chart scrolls the page
-    config = _CHART_CONFIG | ({"displayModeBar": False} if on_phone() else {})
+    config = _CHART_CONFIG | ({"displayModeBar": False} if touch or narrow() else {})
     st.plotly_chart(figure, config=config, alt=description, key=more.pop("key", description), **more)
 
 
-def on_phone() -> bool:
-    return "Mobi" in st.context.headers.get("User-Agent", "")
+def narrow() -> bool:
+    """Whether the page, beside any sidebar, is too narrow for two charts in a row."""
+    return visit().screen.narrow

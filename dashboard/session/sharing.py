@@ -4,13 +4,13 @@ from dataclasses import replace
 from urllib.parse import urlencode, urlsplit, urlunsplit
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core import InputError
 from core.storage import link
 from core.storage.project import SUFFIX, Project, Sample, Upload, save_project
 from dashboard.hosting import is_loopback
 from dashboard.samples import GENERATED, sample_project
+from dashboard.session import internals
 from dashboard.session.current import current_fit, loaded, showing_errors, visit
 from dashboard.session.visit import Visit
 
@@ -24,44 +24,45 @@ _CONSEQUENCES = {
 
 def begin_visit() -> None:
     """A new session starts from its address, and Back and Forward return to an earlier one."""
-    parameters, context = st.query_params.to_dict(), get_script_run_ctx()
-    if "visit" not in st.session_state:
-        state = st.session_state["visit"] = Visit()
+    parameters = st.query_params.to_dict()
+    state = visit()
+    if not state.page:
         with state.action():
             if link.is_link(parameters):
                 _open(state, link.open_link(parameters))
-                state.address = parameters
+                state.screen.address = parameters
             else:
                 state.open(sample_project(GENERATED))
-    elif context and context.is_history_navigation and link.is_link(parameters) and parameters != visit().address:
+    elif internals.came_by_back_or_forward() and link.is_link(parameters) and parameters != state.screen.address:
         _go_back(visit(), parameters)
 
 
 def _open(state: Visit, opened: link.Link) -> None:
-    state.other_model, state.view = opened.model, opened.view
     if opened.project:
         state.open(opened.project)
-        state.linked_rows = opened.project.source if isinstance(opened.project.source, Upload) else None
         if state.settings != opened.project.settings:
-            state.notice = "The table lacks a column that the link names, so its settings were not applied."
+            state.screen.notice = "The table lacks a column that the link names, so its settings were not applied."
+    state.work.other_model, state.work.view = opened.model, opened.view
     if opened.edits_lost:
-        state.notice = "The table had been edited, and an address does not hold those edits. A project file does."
+        state.screen.notice = (
+            "The table had been edited, and an address does not hold those edits. A project file does."
+        )
 
 
 def _go_back(state: Visit, parameters: dict[str, str]) -> None:
     """To earlier settings, and to an earlier table if it is a sample or was put aside."""
-    state.address = parameters
+    state.screen.address = parameters
     with state.action():
         opened = link.open_link(parameters)
         if not (earlier := opened.project):
             return
         if state.project and _same_table(earlier, state.project):
-            state.project = replace(state.project, settings=earlier.settings)
-        elif state.put_aside and _same_table(earlier, state.put_aside):
-            state.open(replace(state.put_aside, settings=earlier.settings))
+            state.work.project = replace(state.project, settings=earlier.settings)
+        elif state.work.put_aside and _same_table(earlier, state.work.put_aside[0]):
+            state.open(replace(state.work.put_aside[0], settings=earlier.settings))
         elif isinstance(earlier.source, Sample):
             state.open(earlier)
-        state.view = opened.view
+        state.work.view = opened.view
 
 
 def _same_table(one: Project, other: Project) -> bool:
@@ -75,16 +76,15 @@ def keep_address() -> None:
     """So that a reload keeps the settings."""
     state = visit()
     if state.project:
-        with_rows = state.project.source is state.linked_rows
-        parameters = link.project_parameters(state.project, state.view, with_rows=with_rows)
+        parameters = link.project_parameters(state.project, state.view)
         if len(urlencode(parameters)) > link.LONGEST_LINK:
             parameters = link.project_parameters(Project(state.project.source), {})  # a reload still asks for the file
     else:
-        parameters = state.address if state.other_model else {}
+        parameters = state.screen.address if state.other_model else {}
     # A browser that is behind may have an address on its way that is neither.
-    if not parameters == state.address == st.query_params.to_dict():
+    if not parameters == state.screen.address == st.query_params.to_dict():
         st.query_params.from_dict(parameters)
-    state.address = parameters
+    state.screen.address = parameters
 
 
 def share_button(page_path: str) -> None:

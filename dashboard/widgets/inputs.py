@@ -1,5 +1,6 @@
 """Widgets that show a value kept elsewhere, so that it survives page changes and links can set it."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -7,13 +8,12 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core import InputError
 from core.settings import Spec
 from core.storage.project import Upload
 from dashboard.charts.base import Figure
+from dashboard.session import internals
 from dashboard.session.actions import on_change
 from dashboard.session.current import chart, visit
 
@@ -31,11 +31,11 @@ def bound(
 ) -> Any:
     """A widget is never written to, since that could arrive after the user's next entry. It is kept or replaced."""
     state, key = visit(), ""
-    last, _ = state.controls.get(name, (None, None))
+    last, _ = state.widgets.controls.get(name, (None, None))
     with suppress(InputError):
         if last and tidy(last.value) == value:
             key = last.key
-    key = key or state.new_key(name)
+    key = key or state.widgets.new_key(name)
     more |= _starting_at(value, widget, more.get("options", ()))
     widget(label, key=key, on_change=on_change(name, key, store, shown=value, of_table=of_table), **more)
     return value
@@ -85,6 +85,7 @@ def typed(value: Any) -> str:
 
 def parsed(spec: Spec, text: str) -> Any:
     """As people type: 0,01 and 10,000 are both fine, and nothing at all means the default."""
+    text = text.replace("−", "-")  # the minus sign that the app itself prints
     if not text.strip():
         return spec.words[0] if spec.words else 0
     if spec.many:
@@ -94,22 +95,59 @@ def parsed(spec: Spec, text: str) -> Any:
     grouped = re.fullmatch(r"\s*-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?\s*", text)
     if spec.kind is int:
         return spec.check(re.sub(r"[,. ](?=\d{3}(?!\d))", "", text))
-    return spec.check(text.replace(",", "" if grouped and not visit().writes_decimal_comma else ".").replace("−", "-"))
+    return spec.check(text.replace(",", "" if grouped and not visit().writes_decimal_comma else "."))
 
 
-def choice(widget: Callable[..., Any], label: str, name: str, options: Sequence[Any], **more: Any) -> Any:
-    """One of some options for what to draw. The first is the default."""
-    value = next((option for option in options if str(option) == visit().view.get(name)), options[0])
+def choice(
+    widget: Callable[..., Any], label: str, name: str, options: Sequence[Any], default: Any = None, **more: Any
+) -> Any:
+    """One of some options, by default the first. Like the inputs below it is kept in the view, which links carry."""
+    chosen = (option for option in options if str(option) == visit().view.get(name))
+    value = next(chosen, options[0] if default is None else default)
     return _of_view(widget, label, name, value, options=options, **more)
+
+
+def several(
+    widget: Callable[..., Any], label: str, name: str, options: Sequence[Any], default: Sequence[Any], **more: Any
+) -> list[Any]:
+    def written(chosen: Sequence[Any]) -> str:
+        return json.dumps([str(each) for each in chosen])
+
+    def in_order(listed: str) -> list[Any]:
+        return [option for option in options if json.dumps(str(option)) in listed]
+
+    value = in_order(visit().view.get(name, written(default)))
+    if widget != st.multiselect:
+        more["selection_mode"] = "multi"
+    return _of_view(
+        widget, label, name, value, written, options=options, tidy=lambda held: in_order(written(held)), **more
+    )
+
+
+def number(
+    widget: Callable[..., Any], label: str, name: str, default: Any, low: Any, high: Any, step: Any = None, **more: Any
+) -> Any:
+    """For a slider or a number field. The value has the type of `default`."""
+    try:
+        value = Spec(label, "", type(default), low=low, high=high).check(visit().view.get(name, default))
+    except InputError:
+        value = default  # a link can hold anything
+    return _of_view(widget, label, name, value, min_value=low, max_value=high, step=step, **more)
+
+
+def text(label: str, name: str, default: str = "", **more: Any) -> str:
+    return _of_view(st.text_input, label, name, visit().view.get(name, default), **more)
 
 
 def switch(label: str, name: str, default: bool = False, **more: Any) -> bool:
     return _of_view(st.toggle, label, name, visit().view.get(name, str(default)) == "True", **more)
 
 
-def _of_view(widget: Callable[..., Any], label: str, name: str, value: Any, **more: Any) -> Any:
+def _of_view(
+    widget: Callable[..., Any], label: str, name: str, value: Any, written: Callable[[Any], str] = str, **more: Any
+) -> Any:
     def store(new: Any) -> None:
-        visit().view[name] = str(new)
+        visit().view[name] = written(new)
 
     return bound(widget, label, f"view-{name}", value, store, of_table=False, **more)
 
@@ -130,14 +168,13 @@ def clickable_chart(figure: Figure, description: str, take: Callable[[float, flo
 def uploader(label: str, name: str, take: Callable[[Upload], Any], **more: Any) -> None:
     """Hands the file over and empties itself, so that the server holds no second copy."""
     state = visit()
-    key = f"{name}-{state.uploads}"
+    key = f"{name}-{state.widgets.token}-{state.widgets.uploads}"
 
     def receive(file: Any) -> None:
-        if isinstance(file, UploadedFile):
+        if hasattr(file, "getvalue"):
             with state.action():
                 take(Upload(file.name, file.getvalue()))
-            state.uploads += 1
-            context: Any = get_script_run_ctx()
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+            state.widgets.uploads += 1
+            internals.drop_upload(file)
 
     st.file_uploader(label, key=key, on_change=on_change(name, key, receive, of_table=False), **more)

@@ -75,7 +75,7 @@ def other_model_notice() -> None:
     if state.other_model and state.loaded:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption("This is the model that you opened, not the fit of your table.", width="content")
-            st.button("Back to the current fit", on_click=act(lambda: setattr(state, "other_model", None)))
+            st.button("Back to the current fit", on_click=act(state.close_model))
 
 
 def show_equation(model: Model) -> None:

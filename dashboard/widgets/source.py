@@ -60,7 +60,9 @@ def _curve_controls(sample: Sample) -> None:
         project = visit().project
         if project and isinstance(source := project.source, Sample) and source.name == GENERATED:
             changed = Sample(GENERATED, replace(source.curve, **{name: value}))
-            visit().open(replace(sample_project(GENERATED), source=changed, settings=project.settings))
+            visit().open(
+                replace(sample_project(GENERATED), source=changed, settings=project.settings, view=visit().view)
+            )
 
     for name, spec in CURVE_SPECS.items():
         for_spec(spec, f"curve-{name}", getattr(sample.curve, name), partial(redraw, name), of_table=False)
@@ -68,13 +70,13 @@ def _curve_controls(sample: Sample) -> None:
 
 def messages() -> None:
     state = visit()
-    if state.error:
-        st.error(literal(state.error), icon=":material/error:")
-    if state.notice:
-        st.warning(literal(state.notice), icon=":material/warning:")
-    rejected = state.rejected
-    if state.error and rejected and isinstance(upload := rejected.source, Upload):
-        with st.expander("Say how to read this file", expanded="ambiguous" in state.error):
+    if state.screen.error:
+        st.error(literal(state.screen.error), icon=":material/error:")
+    if state.screen.notice:
+        st.warning(literal(state.screen.notice), icon=":material/warning:")
+    rejected = state.screen.rejected
+    if state.screen.error and rejected and isinstance(upload := rejected.source, Upload):
+        with st.expander("Say how to read this file", expanded="ambiguous" in state.screen.error):
             reading_form("rejected", rejected.reading, None, lambda reading: visit().upload(upload, reading))
 
 
@@ -104,8 +106,8 @@ def rows_in_use() -> None:
     used = columns.count_usable() if columns else total
     count = counted(total, "row") if used == total else f"{used:,} of {total:,} rows used"
     st.markdown(f"**{literal(table.name)}** · {count}", width="content")
-    if own := state.put_aside:
-        back = act(lambda: state.open(state.put_aside) if state.put_aside else None)
+    for own in state.work.put_aside[:1]:
+        back = act(lambda: state.go_back_to(state.work.put_aside[0]))
         st.button(f"Back to {literal(own.source.name)}", icon=":material/undo:", on_click=back)
     if columns and used < total:
         with st.popover(f"{total - used:,} left out", type="tertiary", key="left-out", on_change="rerun") as why:

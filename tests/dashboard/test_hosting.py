@@ -25,7 +25,7 @@ def test_a_full_server_refuses_large_files_until_someone_leaves():
     visits, late = [visitor_with(9) for _ in range(2)], visitor_with(0.9)
     with pytest.raises(InputError, match="no room"):
         late.upload(file_of(9, "large.csv"))
-    assert (late.loaded.table.name, late.rejected) == ("table.csv", None)
+    assert (late.loaded.table.name, late.screen.rejected) == ("table.csv", None)
 
     visits[0].upload(file_of(9.5, "in its place.csv"))
     visits.pop()

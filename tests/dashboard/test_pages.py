@@ -31,7 +31,7 @@ def upload(app, content, name="table.csv"):
 
 
 def widget(app, name):
-    return app.get_by_key(app.session_state["visit"].controls[name][0].key)
+    return app.get_by_key(app.session_state["visit"].widgets.controls[name][0].key)
 
 
 def control(app, name):

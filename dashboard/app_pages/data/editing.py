@@ -14,7 +14,7 @@ from core.tables.options import KINDS
 from dashboard.charts.fit import with_exclusions
 from dashboard.session.actions import act, on_change
 from dashboard.session.current import chart, current_fit, loaded, visit
-from dashboard.session.visit import CellGrid
+from dashboard.session.screen import CellGrid
 from dashboard.widgets import results
 from dashboard.widgets.inputs import switch
 
@@ -45,10 +45,10 @@ def cells() -> None:
                 else:
                     corrected = corrected.correcting(first + int(row), names[int(place)], value)
         # A grid that has been replaced, or overtaken by an Undo, lists changes to other cells.
-        if edited == st.session_state.get(grid.key) and grid.tables_held == state.tables_held:
-            state.grid = None  # if the change is refused, the cells go back
+        if edited == st.session_state.get(grid.key) and grid.tables_held == state.widgets.tables_held:
+            state.widgets.grid = None  # if the change is refused, the cells go back
             state.edit(corrected)
-            state.grid, grid.tables_held = grid, state.tables_held
+            state.widgets.grid, grid.tables_held = grid, state.widgets.tables_held
 
     titles = {str(place): st.column_config.Column(name) for place, name in enumerate(names)}
     st.data_editor(
@@ -69,21 +69,21 @@ def cells() -> None:
 
 def _grid(first: int, size: int) -> CellGrid:
     """The same one for as long as every edit comes from it. A new one would lose the focus and the place."""
-    state, grid = visit(), visit().grid
-    if grid and grid.key in st.session_state and (grid.first, grid.tables_held) == (first, state.tables_held):
+    state, grid = visit(), visit().widgets.grid
+    if grid and grid.key in st.session_state and (grid.first, grid.tables_held) == (first, state.widgets.tables_held):
         return grid
     page = loaded().corrected.iloc[first : first + size]
     # Columns are edited under their places: a user's names could clash with the editor's own.
     shown = page.set_axis([str(place) for place in range(page.shape[1])], axis="columns")
     shown.insert(0, "exclude", page.index.isin(state.edits.excluded))
     shown.index = pd.Index(loaded().table.lines[first : first + size], name="line")
-    state.grid = CellGrid(state.new_key("cells"), first, shown, state.edits, state.tables_held)
-    return state.grid
+    state.widgets.grid = CellGrid(state.widgets.new_key("cells"), first, shown, state.edits, state.widgets.tables_held)
+    return state.widgets.grid
 
 
 def columns() -> None:
     described, reading = loaded().description, _project().reading
-    key = f"kinds-{visit().tables_held}-{bool(visit().error)}"
+    key = f"kinds-{visit().widgets.tables_held}-{bool(visit().screen.error)}"
     from_file = isinstance(_project().source, Upload)
 
     def retype(edited: Any) -> None:
@@ -107,7 +107,7 @@ def columns() -> None:
 def exclusions() -> None:
     fit, edits = current_fit(), visit().edits
     section = Section.of(fit.problem, results.along_picker(fit))
-    key = f"exclude-{visit().tables_held}"
+    key = f"exclude-{visit().widgets.tables_held}"
 
     def toggle(event: Any) -> None:
         # Plotly can report one box twice, so what happens goes by the trace: dots are excluded, crosses restored.

@@ -20,7 +20,10 @@ for message in doubts:
     st.warning(literal(message), icon=":material/help:")
 if isinstance(state.project.source, Upload):
     with st.expander(
-        literal(reading_summary(table)), expanded=bool(doubts), key=f"reading-{state.uploads}", icon=":material/tune:"
+        literal(reading_summary(table)),
+        expanded=bool(doubts),
+        key=f"reading-{state.widgets.uploads}",
+        icon=":material/tune:",
     ):
         reading_form("reading", state.project.reading, table, state.reread)
 if table.skipped:

@@ -8,7 +8,7 @@ from core.explain.section import Section
 from core.settings import AUTO, SPECS
 from dashboard.charts.animation import ANIMATED_POINTS, animation
 from dashboard.charts.descent import race_costs, race_paths
-from dashboard.session.current import chart, current_fit, on_phone, visit, working
+from dashboard.session.current import chart, current_fit, narrow, visit, working
 from dashboard.widgets import results
 from dashboard.widgets.inputs import choice, clickable_chart, for_spec, section_picker, switch
 
@@ -53,7 +53,7 @@ with working() as watch:
             section = Section.of(problem, results.along_picker(fit), most_points=ANIMATED_POINTS)
             surface = size > 1 and switch("3D surface", "surface")
         land = landscape(problem, pair, [run.history]) if size > 1 else None
-        drawn = animation(fit, section, land, surface=surface, stacked=on_phone())
+        drawn = animation(fit, section, land, surface=surface, stacked=narrow())
         clickable_chart(drawn, "The descent, step by step", move_start)
         hint = "Click the contours to start there. The star is the optimum. " if land and not surface else ""
         if size > 2:

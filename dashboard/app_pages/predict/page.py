@@ -14,7 +14,7 @@ state = visit()
 
 
 def open_model(upload: Upload) -> None:
-    state.other_model = core.load_model(upload.content)
+    state.open_model(core.load_model(upload.content))
 
 
 with st.container(horizontal=True, vertical_alignment="center"):

@@ -79,25 +79,25 @@ def uploaded_rows(model: Model, level: float) -> None:
     state = visit()
 
     def take(upload: Upload) -> None:
-        admit(upload, state.rows_to_predict)
-        state.rows_to_predict = Project(upload)
+        admit(upload, state.work.rows_to_predict)
+        state.work.rows_to_predict = Project(upload)
 
     def reread(reading: ReadOptions) -> None:
-        state.rows_to_predict = state.rows_to_predict and replace(state.rows_to_predict, reading=reading)
+        state.work.rows_to_predict = state.work.rows_to_predict and replace(state.work.rows_to_predict, reading=reading)
 
     uploader("A table with " + literal(", ".join(feature.name for feature in model.features)), "rows", take)
-    rows = state.rows_to_predict
+    rows = state.work.rows_to_predict
     if rows is None or not isinstance(rows.source, Upload):
         return
     with st.expander(f"How {literal(rows.source.name)} is read"):
         reading_form("predict", rows.reading, None, reread)
     key = (model, level, rows)
-    if state.predictions is None or state.predictions[0] != key:
-        state.predictions = (
+    if state.results.predictions is None or state.results.predictions[0] != key:
+        state.results.predictions = (
             key,
             predict_file(model, rows.source.content, level=level, limits=limits(), **vars(rows.reading)),
         )
-    predictions = state.predictions[1]
+    predictions = state.results.predictions[1]
     table = predictions.table
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(

@@ -1,0 +1,87 @@
+"""What has been computed from the visitor's work. All of it can be computed again."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+import core
+from core import Fit, InputError, Settings
+from core.dataset.dataset import Dataset, resolve
+from core.dataset.overview import describe_columns
+from core.dataset.rows import Columns
+from core.explain.panels import HIGHEST_DEGREE_SHOWN
+from core.model.predictions import Predictions
+from core.storage.project import Sample, Upload
+from core.support.watch import Watch
+from core.tables import ReadOptions, Table, column_kind, suggest_columns
+from core.tables.edits import Edits
+from core.validation.sweep import auto_degrees
+from dashboard.hosting import limits
+from dashboard.samples import sample_table
+
+
+@dataclass(eq=False)
+class Loaded:
+    """A table with its edits made, and the work done on its rows."""
+
+    table: Table
+    corrected: pd.DataFrame
+    frame: pd.DataFrame  # without the excluded rows
+    dataset: Dataset | None = None
+
+    @classmethod
+    def of(cls, table: Table, edits: Edits) -> "Loaded":
+        corrected = edits.corrected(table.frame)
+        return cls(table, corrected, edits.included(corrected))
+
+    @cached_property
+    def description(self) -> pd.DataFrame:
+        return describe_columns(self.corrected)
+
+    def columns_of(self, *kinds: str) -> list[str]:
+        return [name for name, column in self.frame.items() if column_kind(column) in kinds]
+
+    def suited(self, settings: Settings) -> Settings:
+        """The same settings if this table has their columns, and otherwise a fresh start."""
+        if settings.target in self.columns_of("number", "category") and set(settings.features) <= set(self.frame):
+            return settings
+        target, feature = suggest_columns(self.frame)
+        Columns.of(self.frame, target, (feature,)).count_usable()
+        return Settings(target=target, features=(feature,))
+
+    def prepare(self, settings: Settings) -> Dataset:
+        before = self.dataset
+        self.dataset = dataset = resolve(before or self.frame, settings, {})[0]
+        if before and before is not dataset:
+            before.forget()
+        return dataset
+
+    def fit(self, settings: Settings, watch: Watch) -> Fit:
+        if not settings.features:
+            raise InputError("Choose at least one feature in the sidebar: a column to predict from.")
+        dataset = self.prepare(settings)
+        # One pass over the rows, at the highest degree that any page will ask for.
+        dataset.summaries(auto_degrees(dataset, settings, HIGHEST_DEGREE_SHOWN)[-1], watch)
+        return dataset.remember(settings, lambda: core.fit(dataset, settings, watch=watch))
+
+
+@dataclass(eq=False)
+class Results:
+    loaded: Loaded | None = None  # None while a link waits for its file, or holds only a model
+    shown_fit: Fit | None = None
+    predictions: tuple[Hashable, Predictions] | None = None  # with what they were made from
+
+    def hold(self, loaded: Loaded | None) -> None:
+        if self.loaded and self.loaded.dataset:
+            self.loaded.dataset.forget()
+        self.loaded, self.shown_fit = loaded, None
+
+
+def read(source: Sample | Upload, reading: ReadOptions) -> Table:
+    if isinstance(source, Upload):
+        return core.read_table(source.content, name=source.name, limits=limits(), **vars(reading))
+    if source.curve.rows > limits().generated_rows:
+        raise InputError(f"This server generates at most {limits().generated_rows:,} rows. Ask for fewer.")
+    return sample_table(source)

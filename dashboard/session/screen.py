@@ -1,0 +1,67 @@
+"""Bookkeeping for what is on the visitor's screen. None of it is worth keeping."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from core import Settings
+from core.storage.project import Project
+from core.tables.edits import Edits
+
+
+@dataclass(eq=False)
+class Control:
+    """A widget as it was drawn."""
+
+    key: str
+    value: Any  # what the browser is known to hold
+    table: int | None  # which of the tables opened it is about
+
+
+@dataclass(eq=False)
+class CellGrid:
+    """The editable rows on the Data page. It lists the user's changes to the cells that it began with."""
+
+    key: str
+    first: int  # row
+    cells: pd.DataFrame
+    edits_before: Edits
+    tables_held: int  # when it was last in step with the table
+
+
+@dataclass(eq=False)
+class Widgets:
+    # A page that outlives its session still holds widgets, whose keys the next session must not use.
+    token: str = field(default_factory=lambda: secrets.token_hex(4))
+    controls: dict[str, tuple[Control, Callable[[Any], Any]]] = field(default_factory=dict)  # with what takes a change
+    pending: list[Callable[[], None]] = field(default_factory=list)
+    grid: CellGrid | None = None
+    made: int = 0  # these counts give widgets a fresh start
+    uploads: int = 0
+    tables_opened: int = 0
+    tables_held: int = 0  # edits count too
+
+    def new_key(self, name: str) -> str:
+        self.made += 1
+        return f"{name}-{self.token}-{self.made}"
+
+    def forget_table(self) -> None:
+        self.tables_opened += 1
+        self.grid = None
+        self.controls = {name: drawn for name, drawn in self.controls.items() if drawn[0].table is None}
+
+
+@dataclass(eq=False)
+class Screen:
+    page: str = ""
+    next_page: str = ""  # where the last action leads
+    error: str = ""  # about the last action
+    notice: str = ""
+    rejected: Project | None = None  # an upload that could not be read, kept so that the user can say how
+    before_upload: Settings | None = None  # the settings when the file now on its way was picked
+    narrow: bool = False
+    touch: bool = False
+    address: dict[str, str] = field(default_factory=dict)
