@@ -26,7 +26,7 @@ def visit() -> Visit:
 
 @contextmanager
 def taking_turn() -> Iterator[Visit]:
-    """One run at a time. Community Cloud starts the next at once, and the last stops only at its next Streamlit call."""
+    """One run at a time. A host may start the next at once, and the last stops only at its next Streamlit call."""
     with st.session_state.setdefault("visit", Visit()).turn:
         yield visit()  # such a call, so a run that was overtaken while it waited stops here
 

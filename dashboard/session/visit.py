@@ -1,4 +1,4 @@
-"""One visitor's state, and the ways in which it changes. It is in no shared cache, so no visitor can reach another's."""
+"""One visitor's state, and how it changes. It is in no shared cache, so no visitor can reach another's."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -108,11 +108,10 @@ class Visit:
         """A new table starts from the defaults, unless it was here before or is the file that a link asked for."""
         project, notice = Project(upload, reading=reading or ReadOptions()), ""
         waiting = self.project
-        if reading is None:
-            if waiting and waiting.source == upload:
-                self.work.other_model = None
-                self.screen.notice = "This file is already loaded, so your settings and edits are kept."
-                return
+        if reading is None and waiting and waiting.source == upload:
+            self.work.other_model = None
+            self.screen.notice = "This file is already loaded, so your settings and edits are kept."
+            return
         if waiting and isinstance(waiting.source, Absent):
             same = upload.digest == waiting.source.digest
             if same or upload.name == waiting.source.name:

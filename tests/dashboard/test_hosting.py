@@ -28,7 +28,7 @@ def test_a_full_server_refuses_large_files_until_someone_leaves():
     assert (late.loaded.table.name, late.screen.rejected) == ("table.csv", None)
 
     visits[0].upload(file_of(9.5, "in its place.csv"))
-    visits.pop()
+    visits.pop(0)
     gc.collect()
     late.upload(file_of(9, "large.csv"))
     assert late.loaded.table.name == "large.csv"

@@ -66,18 +66,18 @@ def test_every_section_draws(settings):
     app = start()
     visit = upload(app, TABLE.to_csv(index=False).encode())
     visit.change(target="y", **settings)
-    visit.view |= {"bands": "True", "surface": str(len(settings) % 2 == 0)}
+    visit.view.update(bands="True", surface=str(len(settings) % 2 == 0))
     for page in PAGES:
         app.switch_page(f"app_pages/{page}/page.py").run()
         for section in app.main.button_group[0].options if app.main.button_group and page != "export" else [None]:
             visit.view[page] = section
             check(app.run())
-            assert (
-                not errors(app)
-                or "learning_rate" in settings
-                or "does not reach" in errors(app)
-                or "flat" in errors(app)
-            )
+            if "learning_rate" in settings:
+                assert all("diverged" in each.value.lower() for each in app.error), (page, section)
+            elif section == "Solve for x" and visit.results.shown_fit.model.degree == 0:
+                assert errors(app).startswith("The curve is flat")
+            else:
+                assert not errors(app), (page, section)
 
 
 def test_every_setting_has_a_control_that_sets_it():
