@@ -12,6 +12,22 @@ from core.limits import MAX_DEGREE
 
 AUTO: Literal["auto"] = "auto"
 Auto = Literal["auto"]
+COLUMN = "a column's name"
+NAMED_CURVES = (
+    "logarithmic",
+    "power",
+    "exponential",
+    "exponential-to-zero",
+    "exponential-plateau",
+    "two-phase-decay",
+    "saturation",
+    "logistic-growth",
+    "sigmoid",
+    "sigmoid-5",
+    "peak",
+    "sinusoid",
+)
+_LONGEST_TEXT = 2_000
 
 
 @dataclass(frozen=True)
@@ -23,6 +39,11 @@ class Spec:
     low: float = -1e100
     high: float = 1e100
     many: bool = False
+    holds: str = ""  # what free text stands for; without it, text must be one of the words
+
+    @property
+    def is_choice(self) -> bool:
+        return self.kind is str and not self.holds
 
     def check(self, value: Any) -> Any:
         """The value in its proper type. Text is parsed, since flags and links carry nothing else."""
@@ -40,9 +61,11 @@ class Spec:
         word = value.strip().lower() if isinstance(value, str) else None
         if word in self.words:
             return word
+        if word is not None and len(word) > _LONGEST_TEXT:
+            raise InputError(f"{self.label} may have at most {_LONGEST_TEXT:,} characters.")
         if self.kind is bool and str(value).lower() in ("true", "false"):
             return str(value).lower() == "true"
-        if self.kind is str and not self.words and isinstance(value, str | Integral):
+        if self.kind is str and not self.is_choice and isinstance(value, str | Integral):
             return str(value)
         if self.kind in (int, float) and not isinstance(value, bool):
             try:
@@ -58,7 +81,7 @@ class Spec:
             bool: ["true or false"],
             int: [f"a whole number from {self.low:,.0f} to {self.high:,.0f}"],
             float: [f"a number from {self.low:g} to {self.high:g}"],
-            str: [] if self.words else ["a column's name"],
+            str: [] if self.is_choice else [self.holds],
         }[self.kind]
         return InputError(f"{self.label} must be {' or '.join([*allowed, *self.words])}, not {str(value)[:60]!r}.")
 
@@ -70,8 +93,42 @@ def _setting(default: Any, label: str, help: str, kind: type = str, *words: str,
 # fmt: off
 @dataclass(frozen=True)
 class Settings:
-    target: str = _setting("", "Target", "The column to predict: y.")
-    features: tuple[str, ...] = _setting((), "Features", "The columns to predict it from: x.", many=True)
+    target: str = _setting("", "Target", "The column to predict: y.", holds=COLUMN)
+    features: tuple[str, ...] = _setting((), "Features", "The columns to predict it from: x.", many=True, holds=COLUMN)
+
+    curve: str = _setting(
+        AUTO, "Curve", "The shape to fit. Auto compares them on held-out rows, and takes the simplest that does well.",
+        str, AUTO, "polynomial", "spline", "additive", "seasonal", *NAMED_CURVES)
+    formula: str = _setting(
+        "", "Formula", "Your own curve, such as a*exp(-b*x) + c. A name that is no column is a parameter.",
+        holds="a formula")
+    parameters: str = _setting(
+        "", "Starts, bounds and fixed values", "None is needed. a ~ 2 starts a, 0 < b < 5 bounds b, and c = 0 fixes c.",
+        holds="starts, bounds or fixed values")
+    rung: str = _setting(
+        AUTO, "Terms", "How far an additive model goes: lines, a smooth curve for each feature, or products too.",
+        str, AUTO, "lines", "curves", "products")
+    season: str = _setting(
+        AUTO, "Season", "The period over which a series repeats.", str, AUTO, "none", "year", "week", "day")
+    log: tuple[str, ...] = _setting(
+        (), "Logarithms", "The columns to take the logarithm of, the target included.", many=True, holds=COLUMN)
+    empty_cells: str = _setting(
+        AUTO, "Empty cells", "Fill a feature's empty cell, or drop its row. Auto fills when it chooses among features.",
+        str, AUTO, "fill", "drop")
+
+    loss: str = _setting(
+        AUTO, "Loss", "The price of a miss. Huber resists outliers, Poisson is for counts, and logistic for classes.",
+        str, AUTO, "squared", "huber", "poisson", "logistic")
+    positive: str = _setting(
+        "", "Positive class", "The class that counts as yes. By default yes, true or 1, else the rarer one.",
+        holds="a class")
+    threshold: float = _setting(
+        0.5, "Threshold", "The probability from which a row counts as the positive class.", float, low=0, high=1)
+    weights: str = _setting("", "Weights", "A column that says how much each row counts.", holds=COLUMN)
+    sd: str = _setting("", "SD", "A column with each y's standard deviation. A row counts as 1/SD².", holds=COLUMN)
+    weighting: str = _setting(
+        "none", "Weighting", "Weights from the values themselves, for a spread that grows with them.",
+        str, "none", "1/x", "1/x2", "1/y", "1/y2")
 
     degree: int | Auto = _setting(
         AUTO, "Degree", "1 is a line, 2 a parabola, 0 the mean. Auto takes the simplest that validation supports.",
@@ -130,6 +187,9 @@ class Settings:
     cv: str = _setting(
         AUTO, "Validation", "How rows are held out. Auto: forward for time, leave-one-out under 50 rows, else k-fold.",
         str, AUTO, "k-fold", "leave-one-out", "holdout", "forward")
+    groups: str = _setting(
+        AUTO, "Held out together", "Rows with one value in this column share a fold. Auto finds replicates and ids.",
+        str, AUTO, "none", holds=COLUMN)
     folds: int = _setting(10, "Folds", "How many groups of rows are held out in turn.", int, low=2, high=100)
     holdout_share: float = _setting(
         0.2, "Holdout share", "The share of rows that each holdout keeps back.", float, low=0.05, high=0.9)
@@ -148,11 +208,67 @@ class Settings:
             raise InputError("λ has no effect without a penalty. Name one: ridge, lasso or elastic-net.")
         if self.update != "plain" and (reason := self.why_only_plain_updates):
             raise InputError(reason)
+        if sum(map(bool, (self.weights, self.sd, self.weighting != "none"))) > 1:
+            raise InputError("Weights, SD and weighting each set the rows' weights. Use one of them.")
+        self._settle_curve()
+
+    def _settle_curve(self) -> None:
+        if self.formula and self.curve != AUTO:
+            raise InputError("A formula is a curve of its own. Give a curve or a formula, and not both.")
+        needing = [name for name in self._not_for(self.shape) if getattr(self, name) != getattr(Settings, name)]
+        if needing and self.shape != AUTO:
+            raise InputError(f"{SPECS[needing[0]].label} is a setting of the polynomial. Leave it or the curve out.")
+        if needing:
+            object.__setattr__(self, "curve", "polynomial")
+
+    @staticmethod
+    def _not_for(shape: str) -> tuple[str, ...]:
+        """The settings that mean nothing to a curve."""
+        if shape == "polynomial":
+            return ()
+        if shape == AUTO:
+            return (*_OF_POLYNOMIAL, "penalty", "textbook")
+        return _OF_POLYNOMIAL if shape in ("spline", "additive") else (*_OF_POLYNOMIAL, "penalty")
+
+    def named(self, **keywords: Any) -> "Settings":
+        """With the settings that a flag or a keyword names. One that belongs to a method selects that method."""
+        given = {name: value for name, value in keywords.items() if value is not None}
+        implied = dict(_BELONGS_TO[name] for name in given if name in _BELONGS_TO)
+        if self.shape == AUTO and "formula" not in given and given.keys() & _SELECTING_POLYNOMIAL:
+            implied["curve"] = "polynomial"
+        return self.changed(**implied | given)
+
+    def changed(self, **changes: Any) -> "Settings":
+        """With these changes. Any other setting that would no longer make sense gives way."""
+        _check_names(changes)
+        changes = {name: SPECS[name].check(value) for name, value in changes.items()}
+        moved = {name for name, value in changes.items() if value != getattr(self, name)}
+        implied: dict[str, Any] = {}
+        if "curve" in changes or changes.get("formula"):
+            shape = "formula" if changes.get("formula") else changes["curve"]
+            implied |= DEFAULTS.pick(("curve", "formula", *self._not_for(shape)))
+            if shape != self.shape:
+                implied |= DEFAULTS.pick(("parameters", "rung"))
+        elif moved & set(self._not_for(self.shape)):
+            implied |= {"curve": "polynomial", "formula": "", "parameters": ""}
+        if "penalty" in moved or (implied | changes).get("penalty") == "none":
+            implied["lambda_"] = AUTO
+        if changes.get("optimizer") == AUTO:
+            implied |= DEFAULTS.pick(STEERING)
+        if changes.get("textbook"):
+            implied |= DEFAULTS.pick(("schedule", *STOP_RULES))
+        if any(changes.get(name, "none") not in ("", "none") for name in _OF_WEIGHTS):
+            implied |= DEFAULTS.pick(_OF_WEIGHTS)
+        if "target" in moved and self.target:
+            implied |= DEFAULTS.pick(("loss", "positive", "threshold"))
+            implied["features"] = [self.target if name == changes["target"] else name for name in self.features]
+        new = self.but(**implied | changes | {"update": "plain"})
+        kept_update = "plain" if new.why_only_plain_updates else implied.get("update", self.update)
+        return new.but(update=changes.get("update", kept_update))
 
     def but(self, **changes: Any) -> "Settings":
-        for name in changes.keys() - SPECS.keys():
-            nearest = difflib.get_close_matches(name, SPECS, n=1)
-            raise InputError(f"There is no setting {name!r}." + (f" Did you mean {nearest[0]!r}?" if nearest else ""))
+        """With exactly these changes."""
+        _check_names(changes)
         return replace(self, **changes)
 
     def pick(self, names: Iterable[str]) -> dict[str, Any]:
@@ -169,6 +285,11 @@ class Settings:
         if missing := [public_name(name) for name in SPECS if public_name(name) not in stored]:
             raise InputError(f"The setting {missing[0]!r} is missing.")
         return cls(**{name: stored[public_name(name)] for name in SPECS})
+
+    @property
+    def shape(self) -> str:
+        """The curve in effect, which may be a formula."""
+        return "formula" if self.formula else self.curve
 
     @property
     def l1_share(self) -> float:
@@ -209,16 +330,33 @@ class Settings:
         return "batch" if self.optimizer == AUTO and steered else self.optimizer
 
 
+def _check_names(names: Iterable[str]) -> None:
+    for name in set(names) - SPECS.keys():
+        nearest = difflib.get_close_matches(name, SPECS, n=1)
+        raise InputError(f"There is no setting {name!r}." + (f" Did you mean {nearest[0]!r}?" if nearest else ""))
+
+
 def public_name(name: str) -> str:
     return name.rstrip("_")
 
 
 SPECS: dict[str, Spec] = {each.name: each.metadata["spec"] for each in fields(Settings)}
-DEFAULTS = Settings()
 
 STOP_RULES = ("gradient_tolerance", "step_tolerance", "cost_tolerance")
 STEERING = ("learning_rate", "max_iterations", "textbook", "update", "schedule", "start", *STOP_RULES)
 DESCENT = ("optimizer", "precondition", "momentum", "batch_size", *STEERING)
-VALIDATION = ("cv", "folds", "holdout_share", "repeats", "test_share", "seed")
+VALIDATION = ("cv", "groups", "folds", "holdout_share", "repeats", "test_share", "seed")
+_OF_POLYNOMIAL = ("degree", "intercept", "products", "scaling")
+_OF_WEIGHTS = ("weights", "sd", "weighting")
+_SELECTING_POLYNOMIAL = {*_OF_POLYNOMIAL, "per_level", "penalty", "lambda_", "l1_ratio", *DESCENT}
+_BELONGS_TO = {
+    "l1_ratio": ("penalty", "elastic-net"),
+    "batch_size": ("optimizer", "mini-batch"),
+    "momentum": ("update", "momentum"),
+    "holdout_share": ("cv", "holdout"),
+    "repeats": ("cv", "holdout"),
+}
 # Changing one of these means going back to the rows.
 PREPARATION = ("target", "features", "products", "per_level", *VALIDATION)
+
+DEFAULTS = Settings()

@@ -76,11 +76,11 @@ class Terms:
         return int(self.degrees.searchsorted(degree, side="right"))
 
     def up_to(self, degree: int) -> "Terms":
-        return _shared(Terms(self.powers[: self.count(degree)], self.categorical))
+        return shared(Terms(self.powers[: self.count(degree)], self.categorical))
 
     def keeping(self, kept: np.ndarray) -> "Terms":
         powers = tuple(term for term, keep in zip(self.powers, kept, strict=True) if keep)
-        return _shared(Terms(powers, self.categorical))
+        return shared(Terms(powers, self.categorical))
 
     @cached_property
     def recipes(self) -> tuple[tuple[int, int, int], ...]:
@@ -172,7 +172,7 @@ class Terms:
 
 
 @lru_cache(maxsize=32)
-def _shared(terms: Terms) -> Terms:
+def shared(terms: Terms) -> Terms:
     """Equal terms as one object, so that what is cached on it is worked out once for all folds."""
     return terms
 
@@ -218,4 +218,4 @@ def _terms_of(family: Family, degree: int) -> Terms:
         if family.per_level:
             listed += [{**shift, **term} for shift in shifts for term in curve]
     powers = tuple(tuple(term.get(feature, 0) for feature in range(len(family.levels))) for term in listed)
-    return _shared(Terms(powers, tuple(map(bool, family.levels))))
+    return shared(Terms(powers, tuple(map(bool, family.levels))))

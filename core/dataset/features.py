@@ -25,6 +25,10 @@ class Feature:
     levels: tuple[str, ...] = ()  # the first is the reference
     origin: str = ""  # a date counts `unit`s from this ISO moment
     unit: str = ""
+    log: bool = False  # a number is encoded as its natural logarithm, and so is its range
+    fill: float | None = None  # the encoded value of an empty cell; None leaves such a row without a prediction
+    other: int | None = None  # the level that an unseen or pooled one counts as
+    pooled: tuple[str, ...] = ()  # levels that were too rare for a term of their own
 
     @classmethod
     def describing(cls, name: str, column: pd.Series) -> "Feature":

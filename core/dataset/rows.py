@@ -20,15 +20,19 @@ _LARGEST_VALUE = 1e100  # squares of squares must stay finite
 @dataclass(frozen=True, eq=False)
 class Rows:
     x: Floats  # (features, rows), encoded
-    y: Floats
+    y: Floats  # in the target's own units, or the number of each row's class
     positions: Indices  # where each row stands in the table
+    weights: Floats | None = None  # with mean 1 over the training rows
 
     def __len__(self) -> int:
         return len(self.y)
 
     def __getitem__(self, which: slice | Indices) -> "Rows":
         x = self.x[:, which] if isinstance(which, slice) else self.x.take(which, axis=1)
-        return Rows(x, self.y[which], self.positions[which])
+        return Rows(x, self.y[which], self.positions[which], None if self.weights is None else self.weights[which])
+
+    def weighted(self, values: Floats) -> Floats:
+        return values if self.weights is None else values * self.weights
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from core.storage.stored import parse_document, reading, require
 from core.support.arrays import Floats
 
 FORMAT = "descentlab-model"
-VERSION = 1
+VERSION = 2
 LARGEST_FILE = 16 * MEGABYTE
 
 

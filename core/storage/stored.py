@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from core.errors import InputError
+from core.storage.upgrade import upgrade
 
 
 @contextmanager
@@ -32,7 +33,7 @@ def parse_document(text: str | bytes, format_name: str, newest: int) -> dict[str
     if document["format"] != format_name:
         raise InputError(f"Its format is {str(document['format'])[:40]!r}, not {format_name!r}.")
     check_version(document["version"], newest)
-    return document
+    return upgrade(document, int(document["version"]))
 
 
 def require(condition: object) -> None:

@@ -1,0 +1,40 @@
+"""A sum of terms, each any expression of the features: splines, seasons, levels and their products."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from core.curves.curve import Curve
+from core.curves.expression import ONE, Expression, evaluate, total
+from core.dataset.features import Feature
+from core.support.arrays import Floats
+
+
+class Term(Struct, frozen=True):
+    name: str
+    expression: Expression
+    part: str = ""  # terms of one part are shown together: a feature's curve, a product, the trend or the season
+
+
+INTERCEPT = Term("intercept", ONE)
+
+
+class Basis(Curve, frozen=True, kw_only=True, tag="basis"):
+    terms: tuple[Term, ...]  # `INTERCEPT` first
+
+    @property
+    def size(self) -> int:
+        return len(self.terms)
+
+    def names(self, features: Sequence[Feature]) -> list[str]:
+        return [term.name for term in self.terms]
+
+    def jacobian(self, parameters: Floats | None, x: Floats) -> Floats:
+        table = np.empty((self.size, x.shape[1]))
+        for row, values in zip(table, evaluate((term.expression for term in self.terms), x), strict=True):
+            row[:] = values
+        return table
+
+    def expression(self, parameters: Floats) -> Expression:
+        return total(value * term.expression for value, term in zip(parameters.tolist(), self.terms, strict=True))

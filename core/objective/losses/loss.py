@@ -1,0 +1,71 @@
+"""What every loss offers. The rest of the product asks no more than this of one."""
+
+from typing import ClassVar
+
+from msgspec import Struct
+
+from core.curves.expression import Expression
+from core.objective.metrics import Scores
+from core.support.arrays import Floats
+
+
+class Loss(Struct, frozen=True, kw_only=True, tag_field="kind"):
+    """The price of one row's miss. The model file stores its fields.
+
+    `raw` is the curve's value, f(x; θ), as (..., rows), or as (..., outputs, rows) where there are several outputs.
+    A *prediction* is in the target's own terms: a number, or a probability.
+    """
+
+    name: ClassVar[str]  # its word in the `loss` setting
+    latex: ClassVar[str]
+    is_least_squares: ClassVar[bool] = False  # ½(raw − response)², which a QR factor can stand in for
+    error_key: ClassVar[str] = "mse"  # what the mean of `error` is called in tables
+    error_name: ClassVar[str] = "RMSE"  # what `readable` makes of that mean
+    baseline_name: ClassVar[str] = "the mean"
+
+    @property
+    def outputs(self) -> int:
+        """How many curves it needs."""
+        return 1
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The label of each value 0, 1, … of y. Of two, the positive one is last. A number has none."""
+        return ()
+
+    def response(self, y: Floats) -> Floats:
+        """y on the scale that the loss compares."""
+        return y
+
+    def value(self, raw: Floats, y: Floats) -> Floats:
+        """(..., rows)"""
+        raise NotImplementedError
+
+    def gradient_hessian(self, raw: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """The first and second derivative of each row's loss with respect to raw."""
+        raise NotImplementedError
+
+    def gradient(self, raw: Floats, y: Floats) -> Floats:
+        return self.gradient_hessian(raw, y)[0]
+
+    def predict(self, raw: Floats) -> Floats:
+        """The inverse of the link."""
+        return raw
+
+    def link_expressions(self, raw: list[Expression]) -> list[Expression]:
+        """`predict`, for exports: from one tree for each output."""
+        return raw
+
+    def baseline(self, y: Floats, weights: Floats | None) -> Floats:
+        """The best constant raw value, as (1,) or (outputs, 1)."""
+        raise NotImplementedError
+
+    def error(self, predicted: Floats, y: Floats) -> Floats:
+        """What validation adds up for each row."""
+        return (predicted - y) ** 2
+
+    def readable(self, mean_error: Floats | float) -> Floats | float:
+        return mean_error**0.5
+
+    def scores(self, predicted: Floats, y: Floats, weights: Floats | None = None) -> Scores:
+        return Scores.of_rows(predicted, y, weights)
