@@ -1,0 +1,50 @@
+"""Whether evenly spaced values carry their errors from step to step, whatever smooth curve lies under them."""
+
+import numpy as np
+
+from core.support.arrays import Floats
+
+_FEWEST_STEPS, _MOST_STEPS = 30, 4_096
+_TREND_DEGREE = 5
+_STANDARD_ERRORS = 2.5
+_LEAST_FALL, _MOST_FALL = 0.3, 2.6  # of the spectrum: 0 for independent noise, 1 for a random walk
+
+
+def has_serial_errors(y: Floats) -> bool:
+    """Independent noise is as strong at slow frequencies as at fast ones, and serial errors are stronger at slow ones.
+
+    A smooth curve or a sine takes up only a few frequencies. A jump or a narrow peak takes up many, but only a few
+    steps, so the steps must agree.
+    """
+    y = y[-_MOST_STEPS:]
+    if len(y) < _FEWEST_STEPS or np.median(np.abs(np.diff(y, 2))) <= 1e-9 * np.ptp(y):
+        return False
+    fall, error = _fall_of_spectrum(y)
+    return max(_LEAST_FALL, _STANDARD_ERRORS * error) < fall < _MOST_FALL and _bends_like_a_walk(y)
+
+
+def _fall_of_spectrum(y: Floats) -> tuple[float, float]:
+    """The slope of Geweke and Porter-Hudak's regression on the log periodogram, and its standard error."""
+    trend = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(y)), _TREND_DEGREE)
+    residuals = y - trend @ np.linalg.lstsq(trend, y)[0]
+    power = np.abs(np.fft.rfft(residuals * np.hanning(len(y) + 2)[1:-1])) ** 2
+    first = max(3, len(y) // 40)
+    slowness = -2 * np.log(np.sin(np.pi * np.arange(first, len(power)) / len(y)))
+    log_power = np.log(power[first:] + 1e-300)
+    kept = np.ones(len(slowness), dtype=bool)
+    for _ in range(4):  # a sine's peak is left out
+        centred = slowness - slowness[kept].mean()
+        spread = centred[kept] @ centred[kept]
+        fall = centred[kept] @ log_power[kept] / spread
+        misses = log_power - fall * centred
+        kept = misses < np.median(misses) + 2.5
+    return float(fall), float(np.sqrt(3.0 / spread))  # π²/6 for each frequency, of which the taper joins neighbours
+
+
+def _bends_like_a_walk(y: Floats) -> bool:
+    """Twice the lag leaves the second differences of noise alone, and gives a walk's √2 and a smooth curve's 4."""
+    near, far, farther = (np.abs(y[2 * lag :] - 2 * y[lag:-lag] + y[: -2 * lag]) for lag in (1, 2, 4))
+    most = 3 * np.median(far)
+    is_noise = np.minimum(far, most).mean() < 1.12 * np.minimum(near, most).mean()
+    is_smooth = np.mean(farther**2) > 4 * np.mean(far**2) or np.mean(far**2) > 6 * np.mean(near**2)
+    return not (is_noise or is_smooth)
