@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from core.optimizers.descent.loop import History, Stops, descend
 from core.optimizers.descent.steps import Stepper
@@ -67,3 +68,9 @@ def line_errors(x: Floats, y: Floats, slope: float, intercept: float) -> tuple[F
     """A line's predictions, and each point's absolute error."""
     predicted = intercept + slope * x
     return predicted, np.abs(predicted - y)
+
+
+def with_charges(thetas: pd.DataFrame) -> pd.DataFrame:
+    """Columns of coefficients, above what ridge and lasso charge each column for."""
+    charges = pd.DataFrame({"Σ θ²": (thetas**2).sum(), "Σ |θ|": thetas.abs().sum()})
+    return pd.concat([thetas, charges.T])

@@ -16,17 +16,18 @@ from dashboard.charts.base import (
     Spec,
     axis,
     click_targets,
+    data_points,
     figure,
     labels,
     line,
     log_axis,
     padded,
     points,
-    scrubber,
     segments,
 )
 from dashboard.charts.descent import bowl, cost_traces, theta_axes
 from dashboard.charts.fit import feature_axis, sample_note
+from dashboard.charts.scrubber import player
 
 ANIMATED_POINTS = 150
 _LOG_STEPS_FROM = 1_000
@@ -68,7 +69,7 @@ def animation(fit: Fit, section: Section, land: Landscape | None, *, surface: bo
     frames = [{"name": str(frame), "data": [_changing(each) for each in moving(frame)]} for frame in range(len(shown))]
     traces = [
         *moving(len(shown) - 1),
-        points(labels(x), y, **_ON_CURVE),
+        data_points(x, y, **_ON_CURVE),
         *(each | _ON_COST for each in cost_traces(fit)),
     ]
     of_land, of_curve, of_cost = _NO_LANDSCAPE if land is None else _STACKED if stacked else _SIDE_BY_SIDE
@@ -96,8 +97,7 @@ def animation(fit: Fit, section: Section, land: Landscape | None, *, surface: bo
         traces += [*bowl(problem, land), click_targets(*(each.ravel() for each in targets), hovertemplate=hint)]
         across, up = (each | {"domain": span} for each, span in zip(theta_axes(problem, land), of_land, strict=True))
     names = [f"{history.iterations[step]:,}, J = {written(history.costs[step], 6)}" for step in shown]
-    # Without a redraw, plotly's frames wipe out contours and surfaces.
-    layout |= scrubber(names, len(shown) - 1, "step ", redraw=True, player=True)
+    layout |= player(names, "step ", narrow=stacked)
     return figure(traces, across, up, 940 if stacked else 560, frames, **layout)
 
 

@@ -15,6 +15,12 @@ COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, "#b08a1e", "#20a3b8", GREY)
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "star")
 
+# In characters. A longer name would squeeze the chart on a phone.
+_LONGEST_LABEL, _LONGEST_TITLE = 22, 40
+_LETTER_WIDTH = 7  # in pixels
+
+LEGEND: Spec = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "maxheight": 0.25}
+
 
 class Figure(go.Figure):
     """A figure that is its plain specification. Plotly's validation costs more than the fit; a test does it."""
@@ -30,8 +36,9 @@ def figure(data: list[Spec], x: Spec, y: Spec, height: int = 340, frames: Sequen
     layout = {
         "template": {"layout": {}},
         "height": height,
-        "margin": {"l": 10, "r": 10, "t": 28, "b": 10},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        # Plotly draws everything a second time if it has to widen a margin, so these leave room enough.
+        "margin": {"l": 44 + _LETTER_WIDTH * _longest_tick(y), "r": 14, "t": 36, "b": 58},
+        "legend": LEGEND,
         "hovermode": "closest",
         "xaxis": x,
         "yaxis": y,
@@ -39,9 +46,29 @@ def figure(data: list[Spec], x: Spec, y: Spec, height: int = 340, frames: Sequen
     return Figure({"data": data, "layout": layout | more} | ({"frames": list(frames)} if frames else {}))
 
 
+def _longest_tick(y: Spec) -> int:
+    """About how many characters. Plotly finds the room itself where this falls short."""
+    if "ticktext" in y:
+        return max(map(len, y["ticktext"]), default=0)
+    low, high = y.get("range", (0, 100))
+    step = (high - low) / 5
+    if not 0 < step < np.inf:
+        return 3
+    decimals = -int(np.floor(np.log10(step)))
+    return min(5, max(len(f"{round(end, decimals):g}") for end in (low, high)))
+
+
 def text(value: object) -> str:
     """Plotly reads tags and entities in any text."""
     return html.escape(str(value), quote=False)
+
+
+def shortened(value: object, longest: int = _LONGEST_LABEL) -> str:
+    """A name as a chart's text. Both ends are kept, since long names often differ only at the end."""
+    name = str(value)
+    if len(name) > longest:
+        name = f"{name[: longest // 2]}…{name[1 - longest // 2 :]}"
+    return text(name)
 
 
 def labels(values: np.ndarray) -> Any:
@@ -49,7 +76,14 @@ def labels(values: np.ndarray) -> Any:
 
 
 def axis(title: str, **more: Any) -> Spec:
-    return {"title": {"text": text(title), "standoff": 12}, "automargin": True, "zeroline": False} | more
+    heading = {"text": shortened(title, _LONGEST_TITLE), "standoff": 8}
+    return {"title": heading, "automargin": True, "zeroline": False} | more
+
+
+def level_axis(title: str, levels: Sequence[str], **more: Any) -> Spec:
+    names = [text(level) for level in levels]
+    aliases = {text(level): shortened(level) for level in levels}
+    return axis(title, type="category", categoryarray=names, labelalias=aliases, **more)
 
 
 def log_axis(title: str, low: float, high: float, most_ticks: int = 7) -> Spec:
@@ -90,16 +124,17 @@ def line(
     } | more
 
 
+def faded(colour: str, opacity: float) -> str:
+    """A see-through colour is quicker to paint than a see-through marker."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
 def points(
     x: Any, y: Any, name: str = "", colour: str = BLUE, symbol: str = "circle", size: int = 0, **more: Any
 ) -> Spec:
-    crowded = not size and len(x) > 300
-    marker = {
-        "color": colour,
-        "symbol": symbol,
-        "size": size or (5 if crowded else 7),
-        "opacity": 0.55 if crowded else 0.9,
-    }
+    crowded = not size and len(x) > 150
+    marker = {"color": faded(colour, 0.55 if crowded else 0.9), "symbol": symbol, "size": size or (5 if crowded else 7)}
     if size:
         marker["line"] = {"color": colour, "width": 2}
     return {
@@ -111,6 +146,11 @@ def points(
         "showlegend": bool(name),
         "marker": marker,
     } | more
+
+
+def data_points(x: np.ndarray, y: np.ndarray, *style: Any, **more: Any) -> Spec:
+    """Rows of a table, which lie under every curve."""
+    return points(labels(x), y, *style, zorder=-1, **more)
 
 
 def series(number: int, x: Any, y: Any, name: str, **more: Any) -> Spec:
@@ -139,41 +179,3 @@ def note(words: str) -> list[Spec]:
     """A remark in the chart's lower right corner."""
     corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
     return [corner | {"text": words, "showarrow": False, "font": {"size": 11, "color": GREY}}] if words else []
-
-
-def scrubber(names: Sequence[str], active: int, prefix: str, *, redraw: bool = False, player: bool = False) -> Spec:
-    """Layout for a slider over frames "0", "1", …, which moves them in the browser."""
-
-    def animate(frames: Any, duration: float, **more: Any) -> Spec:
-        options = {
-            "mode": "immediate",
-            "frame": {"duration": duration, "redraw": redraw},
-            "transition": {"duration": 0},
-        }
-        return {"method": "animate", "args": [frames, options | more]}
-
-    slider = {
-        "active": active,
-        "steps": [{"label": name} | animate([str(number)], 0) for number, name in enumerate(names)],
-        "currentvalue": {"prefix": prefix, "xanchor": "right", "font": {"color": GREY, "size": 13}},
-        "font": {"color": "rgba(0,0,0,0)", "size": 1},
-        "ticklen": 0,
-        "minorticklen": 0,
-        "bgcolor": "#c9d3df",
-        "pad": {"t": 58, "b": 0},
-    }
-    if not player:
-        return {"sliders": [slider]}
-    # Plotly has no single step, but playing on to a frame that lasts for ever is one. It would restart
-    # from the first entry of a list, so an empty frame takes that place.
-    onward = [{"data": []}, *map(str, range(len(names)))]
-    one_frame = [{"duration": 0, "redraw": False}, {"duration": 1e9, "redraw": redraw}]
-    buttons = [
-        {"label": "Play"} | animate(None, 120, fromcurrent=True),
-        {"label": "Pause"} | animate([None], 0),
-        {"label": "Step"} | animate(onward, 0, fromcurrent=True, frame=one_frame),
-    ]
-    menu = {"type": "buttons", "direction": "left", "buttons": buttons, "showactive": False, "bgcolor": "#e4ebf3"}
-    above = {"y": 1, "yanchor": "bottom"}
-    menu |= above | {"x": 0, "xanchor": "left", "pad": {"b": 44}, "font": {"color": "#1b2430"}}
-    return {"sliders": [slider | above | {"pad": {"b": 8}}], "updatemenus": [menu]}

@@ -15,6 +15,7 @@ from dashboard.charts.base import (
     RED,
     Figure,
     axis,
+    data_points,
     figure,
     line,
     padded,
@@ -28,13 +29,13 @@ from dashboard.charts.descent import contours
 def line_with_errors(x: Floats, y: Floats, predicted: Floats, marked: np.ndarray) -> Figure:
     order = np.argsort(x)
     errors = segments(x[marked], y[marked], predicted[marked], "error", line={"color": RED, "width": 2, "dash": "dot"})
-    traces = [errors, line(x[order], predicted[order], "your line"), points(x, y, "data")]
+    traces = [errors, line(x[order], predicted[order], "your line"), data_points(x, y, "data")]
     return figure(traces, axis("size"), axis("price", range=padded(np.append(y, 0), 0.15)))
 
 
 def forecasts(x: Floats, y: Floats, grid: Floats, curves: Mapping[int, Floats]) -> Figure:
     """Each degree's curve, with its last value marked."""
-    traces = [points(x, y, "data")]
+    traces = [data_points(x, y, "data")]
     for number, (degree, curve) in enumerate(curves.items(), 1):
         traces.append(series(number, grid, curve, f"degree {degree}"))
         label = {"mode": "markers+text", "text": [f"{curve[-1]:.1f}"], "textposition": "middle right"}

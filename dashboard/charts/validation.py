@@ -25,11 +25,11 @@ from dashboard.charts.base import (
     line,
     log_axis,
     points,
-    scrubber,
     series,
     text,
 )
 from dashboard.charts.fit import on_data
+from dashboard.charts.scrubber import scrubber
 
 _MARKS = {
     "lowest error": (GREEN, "star-open", 18),
@@ -124,7 +124,7 @@ def heat_map(search: Search, in_use: Candidate | None) -> Figure:
 def morph(section: Section, curves: Floats, names: Sequence[str], active: int, prefix: str) -> Figure:
     frames = [{"name": str(number), "data": [{"type": "scatter", "y": curve}]} for number, curve in enumerate(curves)]
     first = line(labels(section.axis), curves[active])
-    return on_data(section, [first], height=420, frames=frames, **scrubber(names, active, prefix))
+    return on_data(section, [first], height=420, frames=frames, sliders=[scrubber(names, active, prefix)])
 
 
 def path_chart(path: pd.DataFrame, lambda_: float) -> Figure:
@@ -161,7 +161,7 @@ def fold_map(roles: Floats, feature: str, total: int) -> Figure:
     }
     key = [
         points([None], [None], name, colour, "square", 9)
-        for name, colour in (("held out", ORANGE), ("trained on", "rgba(135,145,160,0.35)"))
+        for name, colour in (("held out", ORANGE), ("trained on", "#d5d9de"))
     ]
     rows = f"{roles.shape[1]:,} of {total:,} rows" if roles.shape[1] < total else "rows"
     across = axis(f"{rows}, in order of {feature}", showgrid=False)

@@ -9,7 +9,6 @@ import streamlit as st
 
 from core import Fit, InputError
 from core.support.watch import Watch
-from dashboard.charts.base import Figure
 from dashboard.hosting import limits
 from dashboard.session.results import Loaded
 from dashboard.session.visit import Visit
@@ -17,7 +16,6 @@ from dashboard.session.visit import Visit
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes emoji, icons, links and arrows of these even when they are escaped.
 _TRIGGERS = re.compile(r":(?=\S)|@|(?i:www)(?=\.)|(?<!\S)[<>~-](?=[->=]+(?!\S))")
-_CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["zoomIn2d", "zoomOut2d", "autoScale2d"]}
 
 
 def visit() -> Visit:
@@ -72,14 +70,6 @@ def working() -> Iterator[Watch]:
 def current_fit(**overrides: Any) -> Fit:
     with working() as watch:
         return visit().fit(watch, **overrides)
-
-
-def chart(figure: Figure, description: str, **more: Any) -> None:
-    touch = visit().screen.touch
-    if touch:
-        figure.to_dict()["layout"].setdefault("dragmode", False)  # so that a finger on a chart scrolls the page
-    config = _CHART_CONFIG | ({"displayModeBar": False} if touch or narrow() else {})
-    st.plotly_chart(figure, config=config, alt=description, key=more.pop("key", description), **more)
 
 
 def narrow() -> bool:

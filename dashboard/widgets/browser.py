@@ -5,8 +5,10 @@ from importlib.resources import files
 import streamlit as st
 
 _FOLDER = files("dashboard.widgets")
-_STYLE = _FOLDER.joinpath("page.css").read_text()
-_SCRIPTS = "".join(f"<script>{_FOLDER.joinpath(name).read_text()}</script>" for name in ("keyboard.js", "focus.js"))
+_STYLE = "".join(_FOLDER.joinpath(name).read_text() for name in ("page.css", "chart.css"))
+_SCRIPTS = "".join(
+    f"<script>{_FOLDER.joinpath(name).read_text()}</script>" for name in ("keyboard.js", "focus.js", "chart.js")
+)
 
 
 def add_style_and_scripts(*, offers_source: bool) -> None:

@@ -12,10 +12,9 @@ import streamlit as st
 from core import InputError
 from core.settings import Spec
 from core.storage.project import Upload
-from dashboard.charts.base import Figure
 from dashboard.session import internals
 from dashboard.session.actions import on_change
-from dashboard.session.current import chart, visit
+from dashboard.session.current import visit
 
 
 def bound(
@@ -155,14 +154,6 @@ def _of_view(
 def section_picker(name: str, options: Sequence[str]) -> str:
     """Like tabs, but only the open one is computed, and a link remembers which."""
     return choice(st.segmented_control, "Section", name, options, required=True, label_visibility="collapsed")
-
-
-def clickable_chart(figure: Figure, description: str, take: Callable[[float, float], Any]) -> None:
-    def take_first(event: Any) -> None:
-        for point in event.selection.points[:1]:
-            take(point["x"], point["y"])
-
-    chart(figure, description, on_select=on_change(description, description, take_first), selection_mode="points")
 
 
 def uploader(label: str, name: str, take: Callable[[Upload], Any], **more: Any) -> None:

@@ -13,9 +13,10 @@ from core.tables.edits import as_written
 from core.tables.options import KINDS
 from dashboard.charts.fit import with_exclusions
 from dashboard.session.actions import act, on_change
-from dashboard.session.current import chart, current_fit, loaded, visit
+from dashboard.session.current import current_fit, loaded, visit
 from dashboard.session.screen import CellGrid
 from dashboard.widgets import results
+from dashboard.widgets.chart import chart
 from dashboard.widgets.inputs import switch
 
 _CELLS_PER_PAGE = 10_000

@@ -8,7 +8,8 @@ from core.storage.project import Upload
 from core.support.wording import counted
 from dashboard.app_pages.data import editing
 from dashboard.charts.fit import correlation_chart
-from dashboard.session.current import chart, literal, loaded, visit
+from dashboard.session.current import literal, loaded, visit
+from dashboard.widgets.chart import chart
 from dashboard.widgets.inputs import section_picker
 from dashboard.widgets.reading import reading_form, reading_summary
 

@@ -8,9 +8,10 @@ from core.explain.section import Section
 from core.settings import AUTO, SPECS
 from dashboard.charts.animation import ANIMATED_POINTS, animation
 from dashboard.charts.descent import race_costs, race_paths
-from dashboard.session.current import chart, current_fit, narrow, visit, working
+from dashboard.session.current import current_fit, narrow, visit, working
 from dashboard.widgets import results
-from dashboard.widgets.inputs import choice, clickable_chart, for_spec, section_picker, switch
+from dashboard.widgets.chart import chart, clickable_chart
+from dashboard.widgets.inputs import choice, for_spec, section_picker, switch
 
 state = visit()
 shown = section_picker("descent", ["Watch", "First steps", "Race: rates", "Race: batch sizes", "Race: scaling"])

@@ -13,7 +13,8 @@ from core.objective.on_factor import COST_LATEX
 from core.support.wording import counted, figure
 from dashboard.charts.fit import panel_chart, quantile_chart, residual_chart
 from dashboard.session.actions import act
-from dashboard.session.current import chart, literal, loaded, visit, working
+from dashboard.session.current import literal, loaded, visit, working
+from dashboard.widgets.chart import chart
 from dashboard.widgets.inputs import switch
 from dashboard.widgets.results import show_numbers
 

@@ -8,8 +8,9 @@ from dashboard.app_pages.fit import details
 from dashboard.charts.descent import cost_chart
 from dashboard.charts.fit import fitted_curve, predicted_against_actual
 from dashboard.samples import GENERATED
-from dashboard.session.current import chart, current_fit, literal, visit
+from dashboard.session.current import current_fit, literal, visit
 from dashboard.widgets import results
+from dashboard.widgets.chart import chart
 from dashboard.widgets.inputs import section_picker, switch
 
 fit, project = current_fit(), visit().project

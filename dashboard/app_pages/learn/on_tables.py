@@ -1,5 +1,6 @@
 """Lessons on the sample tables. Each can be carried into the main pages."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 import core
 from core import Fit
 from core.explain.landscape import theta_names
-from core.explain.lessons import line_errors
+from core.explain.lessons import line_errors, with_charges
 from core.explain.panels import three_fits
 from core.explain.section import Section
 from core.explain.verdict import survey
@@ -23,10 +24,16 @@ from dashboard.charts.fit import fitted_curve
 from dashboard.charts.lessons import forecasts, line_with_errors
 from dashboard.charts.validation import error_by_degree
 from dashboard.samples import GENERATED, sample_project, sample_table
-from dashboard.session.current import chart, literal, visit, working
+from dashboard.session.actions import act
+from dashboard.session.current import literal, visit, working
+from dashboard.widgets.chart import chart
+from dashboard.widgets.inputs import choice, number, several
 from dashboard.widgets.results import show_numbers
 
+_SECTIONS = {"Fit": "Underfit, fit, overfit", "Descent": "Watch", "Validate": "Error by degree"}
 _PLAIN = {"scaling": "none", "precondition": False}
+_RATES = (0.0001, 0.001, 0.005, 0.01, 0.019, 0.02, 0.021, 0.03)
+_LAMBDAS = (0.001, 0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 
 
 def _fit(name: str, **settings: Any) -> Fit:
@@ -35,14 +42,16 @@ def _fit(name: str, **settings: Any) -> Fit:
 
 
 def _offer(page: str, name: str, **settings: Any) -> None:
-    if st.button(f"Open this on the {page} page", icon=":material/open_in_new:"):
-        with visit().action():
-            visit().open(sample_project(name, **settings))
-        st.switch_page(f"app_pages/{page.lower()}/page.py")
+    project = replace(sample_project(name, **settings), page=page, view={page.lower(): _SECTIONS[page]})
+    label = f"Open this on the {page} page"
+    st.button(label, icon=":material/open_in_new:", on_click=act(lambda: visit().open(project)))
 
 
-def _line_sliders(slope: float, intercept: float) -> tuple[float, float]:
-    return st.slider("Slope", 0.0, 8.0, slope, 0.1), st.slider("Intercept", -10.0, 20.0, intercept, 0.5)
+def _line_sliders(lesson: str, slope: float, intercept: float) -> tuple[float, float]:
+    return (
+        number(st.slider, "Slope", f"lesson-{lesson}-slope", slope, 0.0, 8.0, 0.1),
+        number(st.slider, "Intercept", f"lesson-{lesson}-intercept", intercept, -10.0, 20.0, 0.5),
+    )
 
 
 def model(words: DeltaGenerator, picture: DeltaGenerator) -> None:
@@ -53,7 +62,7 @@ def model(words: DeltaGenerator, picture: DeltaGenerator) -> None:
             "A model is a rule with numbers to tune. Here the rule is price = intercept + slope · size. "
             "Move the two numbers until the line meets all six points. Fitting is doing that without your eyes."
         )
-        predicted, errors = line_errors(rows.x[0], rows.y, *_line_sliders(1.0, 3.0))
+        predicted, errors = line_errors(rows.x[0], rows.y, *_line_sliders("model", 1.0, 3.0))
         assert fit.model
         st.markdown(
             f"Your line misses by up to {errors.max():.3g}. The fit finds **{literal(equation(fit.model).text)}**."
@@ -71,8 +80,15 @@ def loss_and_cost(words: DeltaGenerator, picture: DeltaGenerator) -> None:
             "No line meets all of these points, so we need a score. One point's **loss** is how far the line passes "
             "from it. The **cost** J is half the mean of the squared losses: one number for the whole line."
         )
-        slope, intercept = _line_sliders(2.0, 2.0)
-        size = st.select_slider("Look at the point with size", sorted(sizes), 7.0, format_func="{:g}".format)
+        slope, intercept = _line_sliders("cost", 2.0, 2.0)
+        size = choice(
+            st.select_slider,
+            "Look at the point with size",
+            "lesson-cost-point",
+            sorted(sizes.tolist()),
+            7.0,
+            format_func="{:g}".format,
+        )
         predicted, errors = line_errors(sizes, prices, slope, intercept)
         here = sizes == size
         st.markdown(
@@ -93,7 +109,13 @@ def descent(words: DeltaGenerator, picture: DeltaGenerator) -> None:
             "below a millionth. The start changes how long the walk takes, and never where it ends."
         )
         st.latex(r"\theta_j \leftarrow \theta_j - \alpha \cdot \operatorname{mean}\big((\hat y - y)\,x_j\big)")
-        start = st.select_slider("Start both coefficients at", [0, 10, 100, 10_000, 1_000_000], 10_000)
+        start = choice(
+            st.select_slider,
+            "Start both coefficients at",
+            "lesson-descent-start",
+            [0, 10, 100, 10_000, 1_000_000],
+            10_000,
+        )
         settings = _PLAIN | {"start": start, "learning_rate": 0.01, "gradient_tolerance": 1e-6, "max_iterations": 10**6}
         fit = _fit("prices", **settings)
         intercept, slope = fit.run.theta
@@ -112,9 +134,7 @@ def step_size(words: DeltaGenerator, picture: DeltaGenerator) -> None:
             "A small α is safe and slow. A large one overshoots the valley, and past a limit each overshoot is worse "
             "than the last. The limit is 2/L, where L is the cost's sharpest curvature."
         )
-        rate = st.select_slider(
-            "Learning rate α", [0.0001, 0.001, 0.005, 0.01, 0.019, 0.02, 0.021, 0.03], 0.021, format_func=str
-        )
+        rate = choice(st.select_slider, "Learning rate α", "lesson-step-rate", _RATES, 0.021, format_func=str)
         settings = {"textbook": True, "learning_rate": rate, "max_iterations": 200}
         fit = _fit("prices", **settings)
         ending = (
@@ -137,7 +157,7 @@ def overfitting(words: DeltaGenerator, picture: DeltaGenerator) -> None:
             "noise and all. The trouble shows where there is no point: the data level off near 45, and yet at x = 6 "
             "degree 4 shoots up. The line is too stiff to bend at all."
         )
-        degrees = st.pills("Degrees to draw", [1, 2, 3, 4], default=[1, 2, 4], selection_mode="multi")
+        degrees = several(st.pills, "Degrees to draw", "lesson-degrees", [1, 2, 3, 4], [1, 2, 4])
         _offer("Fit", "five-points", degree=4)
     fit, grid = _fit("five-points"), np.linspace(1, 6, 101)
     models = {degree: _fit("five-points", degree=degree).model for degree in sorted(degrees)}
@@ -153,19 +173,19 @@ def regularization(words: DeltaGenerator, picture: DeltaGenerator) -> None:
     with words:
         st.markdown(
             "Instead of lowering the degree, charge for large coefficients. **Ridge** charges for their squares, and "
-            "shrinks them all. **Lasso** charges for their sizes, and drops the useless ones to exactly zero: "
+            "shrinks the sum of those, though one coefficient may grow while others give way. "
+            "**Lasso** charges for their sizes, and drops the useless ones to exactly zero: "
             "at λ = 1 it turns degree 4 back into a parabola. With only five rows, validation still prefers "
             "asking for degree 2 outright."
         )
-        lambda_ = st.select_slider(
-            "Strength λ", [0.001, 0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0], 1.0, format_func="{:g}".format
-        )
+        lambda_ = choice(st.select_slider, "Strength λ", "lesson-lambda", _LAMBDAS, 1.0, format_func="{:g}".format)
         fits = {name: _fit("five-points", degree=4, penalty=name, lambda_=lambda_) for name in ("lasso", "ridge")}
-        penalty = st.radio("Draw", list(fits), horizontal=True)
+        penalty = choice(st.radio, "Draw", "lesson-penalty", list(fits), horizontal=True)
         thetas = {"no penalty": _fit("five-points", degree=4).run.theta} | {
             name: fit.run.theta for name, fit in fits.items()
         }
-        show_numbers(pd.DataFrame(thetas, theta_names(fits[penalty].problem)).iloc[1:].round(3), 5)
+        penalised = pd.DataFrame(thetas, theta_names(fits[penalty].problem)).iloc[1:]
+        show_numbers(with_charges(penalised).round(3), 5)
         _offer("Fit", "five-points", degree=4, penalty=penalty, lambda_=lambda_)
     with picture:
         chart(fitted_curve(fits[penalty], Section.of(fits[penalty].problem)), "Five points and a penalised curve")
@@ -179,7 +199,9 @@ def validation(words: DeltaGenerator, picture: DeltaGenerator) -> None:
             "**cross-validation**. Its error falls while the curve learns the shape, and rises once it "
             "learns the noise."
         )
-        settings = {"cv": "k-fold", "folds": st.slider("Folds", 2, 20, 5), "seed": st.slider("Shuffle", 0, 10, 0)}
+        folds = number(st.slider, "Folds", "lesson-folds", 5, 2, 20)
+        seed = number(st.slider, "Shuffle", "lesson-shuffle", 0, 0, 10)
+        settings = {"curve": "polynomial", "cv": "k-fold", "folds": folds, "seed": seed}
         fit = _fit(GENERATED, **settings)
         st.markdown(f"On {fit.rows_used} noisy points, these folds choose **degree {fit.problem.degree}**.")
         _offer("Validate", GENERATED, **settings)

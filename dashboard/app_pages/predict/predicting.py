@@ -20,7 +20,8 @@ from core.support.wording import figure
 from core.tables import ReadOptions
 from dashboard.charts.fit import model_curve
 from dashboard.hosting import admit, limits
-from dashboard.session.current import chart, literal, visit
+from dashboard.session.current import literal, visit
+from dashboard.widgets.chart import chart
 from dashboard.widgets.inputs import parsed, uploader
 from dashboard.widgets.reading import reading_form
 from dashboard.widgets.results import show_numbers

@@ -15,9 +15,10 @@ from core.support.wording import figure
 from core.validation.held_out import fold_curve
 from core.validation.sweep import auto_degrees, auto_lambdas
 from dashboard.charts import validation as charts
-from dashboard.session.current import chart, visit
+from dashboard.session.current import visit
 from dashboard.widgets import results
-from dashboard.widgets.inputs import choice, clickable_chart
+from dashboard.widgets.chart import chart, clickable_chart
+from dashboard.widgets.inputs import choice
 
 _POINTS = 300
 _MOST_FOLD_CURVES = 30
@@ -103,7 +104,8 @@ def path(fit: Fit, watch: Watch) -> None:
     thetas = studies.regularization_path(fit.problem, _penalised(fit), watch)
     chart(charts.path_chart(thetas, fit.problem.lambda_), "Coefficients against λ")
     st.caption(
-        "A stronger penalty pulls every coefficient in. Lasso takes them to exactly zero, one by one; ridge never does."
+        "A stronger penalty pulls the coefficients in as a whole, though one may grow while others give way. "
+        "Lasso takes them to exactly zero, one by one; ridge never does."
     )
 
 
