@@ -1,13 +1,15 @@
 """The objective for any curve and any loss, summed over the rows a block at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import blas, lapack
 
 from core.curves.curve import Curve
 from core.dataset.rows import Rows
+from core.objective.hessian import cholesky, weighted_products, whitening_factor
 from core.objective.losses.loss import Loss
 from core.objective.objective import Objective
 from core.objective.penalty import Penalty
@@ -15,33 +17,71 @@ from core.objective.qr_factor import triangular_factor
 from core.support.arrays import Floats
 
 _MOST_CELLS_KEPT = 2_000_000  # of the term matrix
+_ROWS_TO_JUDGE_TERMS = 4_096
 
 
 @dataclass(frozen=True, eq=False)
 class RowObjective(Objective):
-    """With several outputs, θ is one output's coefficients after another's."""
+    """With several outputs, θ is one output's coefficients after another's.
+
+    Under a penalty the first class has coefficients too, at the end of θ, which are taken off every other class's.
+    Otherwise the fit would depend on which class comes first.
+    """
 
     rows: Rows
     curve: Curve
     loss: Loss
     to_parameters: Floats  # (the curve's parameters, one output's θ)
     penalty: Penalty
+    of_first_class: tuple[int, ...] = ()  # which of one output's θ the first class has
+
+    @classmethod
+    def of(
+        cls,
+        rows: Rows,
+        curve: Curve,
+        loss: Loss,
+        to_parameters: Floats,
+        penalised: np.ndarray,
+        lambda_: float = 0.0,
+        l1_share: float = 0.0,
+    ) -> "RowObjective":
+        """`penalised` is true for each of one output's θ that λ applies to."""
+        of_first_class = tuple(np.flatnonzero(penalised).tolist()) if lambda_ and loss.outputs > 1 else ()
+        every = np.concatenate([np.tile(penalised, loss.outputs), np.ones(len(of_first_class))])
+        return cls(rows, curve, loss, to_parameters, Penalty.of(every, lambda_, l1_share), of_first_class)
 
     @property
     def m(self) -> int:  # type: ignore[override]
         return len(self.rows)
 
+    @property
+    def size(self) -> int:
+        """Of θ."""
+        return len(self.penalty.ridge)
+
+    def on(self, rows: Rows) -> "RowObjective":
+        return replace(self, rows=rows)
+
+    @cached_property
+    def to_all_parameters(self) -> Floats:
+        """(outputs × parameters, θ)"""
+        own = np.kron(np.eye(self.loss.outputs), self.to_parameters)
+        first = self.to_parameters[:, list(self.of_first_class)]
+        return np.hstack([own, np.tile(-first, (self.loss.outputs, 1))])
+
     def parameters(self, theta: Floats) -> Floats:
         """(..., parameters), or (..., outputs, parameters)."""
-        if self.loss.outputs > 1:
-            theta = theta.reshape(*theta.shape[:-1], self.loss.outputs, -1)
-        return theta @ self.to_parameters.T
+        flat = theta @ self.to_all_parameters.T
+        return flat if self.loss.outputs == 1 else flat.reshape(*theta.shape[:-1], self.loss.outputs, -1)
+
+    def raw(self, theta: Floats) -> Floats:
+        """The curve's value on its own rows."""
+        return np.concatenate([raw for _, raw in self._values(theta)], axis=-1)
 
     def total_loss(self, theta: Floats) -> Floats:
-        parameters = self.parameters(theta)
         total = np.zeros(theta.shape[:-1])
-        for rows, terms in self._blocks():
-            raw = self.curve.raw(parameters, rows.x) if terms is None else parameters @ terms
+        for rows, raw in self._values(theta):
             total += rows.weighted(self.loss.value(raw, rows.y)).sum(axis=-1)
         return total
 
@@ -49,17 +89,60 @@ class RowObjective(Objective):
         total = sum(
             rows.weighted(self.loss.gradient(raw, rows.y)) @ jacobian.T for rows, raw, jacobian in self._tangents(theta)
         )
-        return np.ravel(total @ self.to_parameters)
+        return np.ravel(total) @ self.to_all_parameters
 
     def quadratic(self, theta: Floats) -> Floats:
-        factor = np.zeros((len(theta) + 1, len(theta) + 1))
-        for rows, raw, jacobian in self._tangents(theta):
-            gradient, hessian = self.loss.gradient_hessian(raw, rows.y)
-            hessian = np.maximum(hessian, 1e-30)
-            terms = jacobian.T @ self.to_parameters
-            block = np.column_stack([terms, terms @ theta - gradient / hessian])
-            factor = triangular_factor(np.vstack([factor, block * np.sqrt(rows.weighted(hessian))[:, None]]))
-        return factor
+        return self.loss_and_quadratic(theta)[1]
+
+    def loss_and_quadratic(self, theta: Floats) -> tuple[float, Floats]:
+        """`total_loss` and `quadratic` from one pass over the rows.
+
+        Summing the Hessian is several times faster than a QR decomposition. Where some of the rows show that it
+        would cost digits, the terms are whitened first, which is the method known as CholeskyQR2.
+        """
+        few = self._few_rows
+        total, gradient, hessian = few.sums(theta)
+        whitening = whitening_factor(hessian, self.loss.outputs) if np.isfinite(hessian).all() else None
+        if whitening is not None or few is not self:
+            total, gradient, hessian = self.sums(theta, whitening)
+        if not np.isfinite(hessian).all():
+            return np.inf, np.full((self.size + 1, self.size + 1), np.nan)
+        factor = cholesky(hessian)
+        miss = blas.dtrsv(factor, gradient, trans=1)
+        if whitening is not None:
+            factor = (factor.reshape(-1, len(whitening)) @ whitening).reshape(factor.shape)
+        stacked = np.zeros((max(len(factor), self.size + 1), self.size + 1), order="F")
+        stacked[: len(factor), :-1] = factor @ self.to_all_parameters
+        stacked[: len(factor), -1] = stacked[: len(factor), :-1] @ theta - miss
+        return total, triangular_factor(stacked)
+
+    def sums(self, theta: Floats, whitening: Floats | None = None) -> tuple[float, Floats, Floats]:
+        """The total loss, and its gradient and Hessian in the curve's parameters, or in whitened ones."""
+        size = self.loss.outputs * self.curve.size
+        total, gradient, hessian = 0.0, np.zeros(size), np.zeros((size, size))
+        whitener = None if whitening is None else lapack.dtrtri(whitening)[0].T
+        with np.errstate(over="ignore", invalid="ignore"):
+            for rows, raw, jacobian in self._tangents(theta):
+                values, slopes, curvatures = self.loss.expansion(raw, rows.y)
+                terms = jacobian if whitener is None else whitener @ jacobian
+                total += float(rows.weighted(values).sum())
+                gradient += np.ravel(rows.weighted(slopes) @ terms.T)
+                hessian += weighted_products(terms, curvatures, rows.weights)
+        return total, gradient, hessian
+
+    @cached_property
+    def _sample(self) -> "RowObjective":
+        return self.on(self.rows[np.arange(0, self.m, self.m // _ROWS_TO_JUDGE_TERMS)])
+
+    @property
+    def _few_rows(self) -> "RowObjective":
+        return self._sample if self.m > 4 * _ROWS_TO_JUDGE_TERMS else self
+
+    def _values(self, theta: Floats) -> Iterator[tuple[Rows, Floats]]:
+        """Each block's rows, with the curve's value on them."""
+        parameters = self.parameters(theta)
+        for rows, terms in self._blocks():
+            yield rows, self.curve.raw(parameters, rows.x) if terms is None else parameters @ terms
 
     def _tangents(self, theta: Floats) -> Iterator[tuple[Rows, Floats, Floats]]:
         """Each block's rows, with the curve's value and Jacobian on them."""
@@ -72,14 +155,14 @@ class RowObjective(Objective):
 
     def _blocks(self) -> Iterator[tuple[Rows, Floats | None]]:
         """Each block's rows, with a linear curve's terms."""
-        if self._kept_terms is not None:
-            yield self.rows, self._kept_terms
-            return
+        is_small = self.curve.is_linear and self.m * self.curve.size <= _MOST_CELLS_KEPT
+        return iter(self._kept_blocks) if is_small else self._fresh_blocks()
+
+    def _fresh_blocks(self) -> Iterator[tuple[Rows, Floats | None]]:
         for block in self.curve.blocks(self.m):
             rows = self.rows[block]
             yield rows, self.curve.jacobian(None, rows.x) if self.curve.is_linear else None
 
     @cached_property
-    def _kept_terms(self) -> Floats | None:
-        is_small = self.curve.is_linear and self.m * self.curve.size <= _MOST_CELLS_KEPT
-        return self.curve.jacobian(None, self.rows.x) if is_small else None
+    def _kept_blocks(self) -> list[tuple[Rows, Floats | None]]:
+        return list(self._fresh_blocks())

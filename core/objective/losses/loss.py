@@ -2,18 +2,20 @@
 
 from typing import ClassVar
 
+import numpy as np
 from msgspec import Struct
 
 from core.curves.expression import Expression
-from core.objective.metrics import Scores
-from core.support.arrays import Floats
+from core.objective.metrics import AnyScores, Scores
+from core.support.arrays import Floats, Indices
 
 
 class Loss(Struct, frozen=True, kw_only=True, tag_field="kind"):
     """The price of one row's miss. The model file stores its fields.
 
     `raw` is the curve's value, f(x; θ), as (..., rows), or as (..., outputs, rows) where there are several outputs.
-    A *prediction* is in the target's own terms: a number, or a probability.
+    A *prediction* is in the target's own terms: a number, the positive class's probability, or with more than two
+    classes all their probabilities, as (..., classes, rows).
     """
 
     name: ClassVar[str]  # its word in the `loss` setting
@@ -22,6 +24,9 @@ class Loss(Struct, frozen=True, kw_only=True, tag_field="kind"):
     error_key: ClassVar[str] = "mse"  # what the mean of `error` is called in tables
     error_name: ClassVar[str] = "RMSE"  # what `readable` makes of that mean
     baseline_name: ClassVar[str] = "the mean"
+    ratio_name: ClassVar[str] = ""  # what exp(coefficient) is called, where it means something
+    why_no_optimum: ClassVar[str] = ""  # for a loss that can fall for ever
+    has_scale: ClassVar[bool] = False  # whether `rescaled` has to follow the fit
 
     @property
     def outputs(self) -> int:
@@ -42,18 +47,37 @@ class Loss(Struct, frozen=True, kw_only=True, tag_field="kind"):
         raise NotImplementedError
 
     def gradient_hessian(self, raw: Floats, y: Floats) -> tuple[Floats, Floats]:
-        """The first and second derivative of each row's loss with respect to raw."""
+        """The first and second derivative of each row's loss with respect to raw.
+
+        With several outputs the second is a matrix for each row, diag(p) − p·pᵀ, and p stands in for it.
+        """
         raise NotImplementedError
 
     def gradient(self, raw: Floats, y: Floats) -> Floats:
         return self.gradient_hessian(raw, y)[0]
 
+    def expansion(self, raw: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
+        """`value` and `gradient_hessian` at once, for a loss in which they share work."""
+        return self.value(raw, y), *self.gradient_hessian(raw, y)
+
+    def rescaled(self, raw: Floats, y: Floats, weights: Floats | None) -> "Loss":
+        """With its scale estimated from these residuals."""
+        return self
+
     def predict(self, raw: Floats) -> Floats:
         """The inverse of the link."""
         return raw
 
+    def probabilities(self, predicted: Floats) -> Floats:
+        """(..., classes, rows), where there are classes."""
+        return predicted
+
+    def decide(self, predicted: Floats) -> Indices:
+        """The number of the class that each row is given."""
+        return np.argmax(predicted, axis=-2)
+
     def link_expressions(self, raw: list[Expression]) -> list[Expression]:
-        """`predict`, for exports: from one tree for each output."""
+        """`predict`, for exports: from one tree for each output, one for each number predicted."""
         return raw
 
     def baseline(self, y: Floats, weights: Floats | None) -> Floats:
@@ -67,5 +91,5 @@ class Loss(Struct, frozen=True, kw_only=True, tag_field="kind"):
     def readable(self, mean_error: Floats | float) -> Floats | float:
         return mean_error**0.5
 
-    def scores(self, predicted: Floats, y: Floats, weights: Floats | None = None) -> Scores:
+    def scores(self, predicted: Floats, y: Floats, weights: Floats | None = None) -> AnyScores:
         return Scores.of_rows(predicted, y, weights)

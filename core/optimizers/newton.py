@@ -1,0 +1,159 @@
+"""Newton's method: each step solves the weighted least-squares problem that matches the cost where it stands."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.errors import InputError
+from core.objective.on_rows import RowObjective
+from core.objective.penalty import Penalty
+from core.optimizers.least_squares import solve_factor
+from core.support.arrays import Floats
+from core.support.watch import Watch
+
+FITTING = "Fitting the model"
+EXACT, ROUGH = 1e-20, 1e-8  # the share of the cost that may be left to gain
+
+_MOST_STEPS = 300
+_MOST_HALVINGS = 40
+_ROUNDING = 1e-12  # of a cost
+_SAMPLE_EVERY = 16
+_FEWEST_SAMPLED_ROWS, _SAMPLED_ROWS_PER_THETA = 1_000, 20
+_SAMPLE_RIDGE = 0.01  # on every θ, since a sample may lack a rare class or level
+
+
+class NoOptimum(InputError):
+    """The cost falls for ever as some coefficients grow. Any penalty cures that."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"No finite fit is the best, because {reason}. Add a penalty, such as ridge.")
+
+
+@dataclass(frozen=True, eq=False)
+class _Point:
+    theta: Floats
+    cost: float  # m·J
+    factor: Floats
+
+    @classmethod
+    def at(cls, theta: Floats, objective: RowObjective) -> "_Point":
+        total, factor = objective.loss_and_quadratic(theta)
+        return cls(theta, total + float(objective.penalty.value(theta)), factor)
+
+    def newton_step(self, penalty: Penalty) -> tuple[Floats, float]:
+        """Where the step ends, and the fall in cost that it promises."""
+        if not math.isfinite(self.cost):
+            return self.theta, math.nan
+        aim = solve_factor(self.factor, penalty, self.theta)
+        step = aim - self.theta
+        with np.errstate(over="ignore", invalid="ignore"):
+            moved = self.factor[:-1, :-1] @ step
+            return aim, float(moved @ moved + step**2 @ penalty.ridge) / 2
+
+
+def minimise(objective: RowObjective, start: Floats, watch: Watch, tolerance: float = EXACT) -> Floats:
+    """θ at the minimum. A start of all zeros stands for no idea, and a better one is found."""
+    return _descend(objective, _first_point(objective, start, watch), watch, tolerance)
+
+
+def minimise_with_scale(
+    objective: RowObjective, start: Floats, watch: Watch, tolerance: float = EXACT
+) -> tuple[RowObjective, Floats]:
+    """For any loss. One with a scale takes it from the residuals of its own fit, so the objective comes back too."""
+    if not objective.loss.has_scale:
+        return objective, minimise(objective, start, watch, tolerance)
+    rows, theta = objective.rows, start
+    if objective.curve.is_linear and not start.any():
+        theta = _sample_optimum(objective, watch) if _is_large(objective) else _best_constant(objective)
+    for step in range(_MOST_STEPS):
+        watch.tick(FITTING, step / (step + 8))
+        objective = replace(objective, loss=objective.loss.rescaled(objective.raw(theta), rows.y, rows.weights))
+        here = _Point.at(theta, objective)
+        aim, gain = here.newton_step(objective.penalty)
+        if not gain > tolerance * here.cost + 1e-29 * float(here.factor[:, -1] @ here.factor[:, -1]):
+            break
+        theta = aim if objective.curve.is_linear else _descend(objective, here, watch, ROUGH)
+    return objective, theta
+
+
+def _descend(objective: RowObjective, here: _Point, watch: Watch, tolerance: float) -> Floats:
+    penalty = objective.penalty
+    may_run_away = objective.loss.why_no_optimum and not (penalty.has_ridge or penalty.has_lasso)
+    last_gain, slow_steps, has_fallen = 0.0, 0, True
+    for step in range(_MOST_STEPS):
+        watch.tick(FITTING, step / (step + 3))
+        aim, gain = here.newton_step(penalty)
+        if not math.isfinite(gain):
+            break
+        # Near a real minimum the gains collapse. On the way to infinity each is about 1/e of the last.
+        rate = min(gain / last_gain, 1.0) if last_gain else 1.0
+        slow_steps = slow_steps + 1 if rate > 0.1 and may_run_away else 0
+        if slow_steps > 5 and gain < 1e-9 * max(here.cost, 1.0):
+            break
+        if gain * rate <= tolerance * here.cost and slow_steps < 2:
+            return aim
+        if rate == 1 and not has_fallen:
+            return here.theta  # only rounding is left
+        # No cost is below zero, so a step that promises more than the whole cost is too long.
+        share = 1.0 if gain <= 2 * here.cost else 2 * here.cost / gain
+        there = _first_lower(objective, here, share * aim + (1 - share) * here.theta, watch)
+        if there is None:
+            if slow_steps > 5:
+                break
+            return here.theta
+        here, last_gain, has_fallen = there, gain, there.cost < here.cost * (1 - _ROUNDING)
+    if may_run_away:
+        raise NoOptimum(objective.loss.why_no_optimum)
+    return here.theta
+
+
+def _first_lower(objective: RowObjective, here: _Point, aim: Floats, watch: Watch) -> _Point | None:
+    """Halve the step until it does not raise the cost."""
+    highest = here.cost * (1 + _ROUNDING)
+    if (there := _Point.at(aim, objective)).cost <= highest:
+        return there
+    for _ in range(_MOST_HALVINGS):
+        watch.tick(FITTING, 0.5)
+        aim = (here.theta + aim) / 2
+        with np.errstate(over="ignore", invalid="ignore"):
+            if objective.value(aim) * objective.m <= highest:
+                return _Point.at(aim, objective)
+    return None
+
+
+def _first_point(objective: RowObjective, start: Floats, watch: Watch) -> _Point:
+    if start.any() or not objective.curve.is_linear:
+        return _Point.at(start, objective)
+    constant = _best_constant(objective)
+    if not _is_large(objective):
+        return _Point.at(constant, objective)
+    # The sample may lack far rows on which its curve is absurd. Some way back towards a constant cures that.
+    point = _Point.at(_sample_optimum(objective, watch), objective)
+    flat_cost = float(_sample(objective).value(constant)) * objective.m
+    if point.cost <= 1.1 * flat_cost:
+        return point
+    flat = _Point.at(constant, objective)
+    return _first_lower(objective, flat, (constant + point.theta) / 2, watch) or flat
+
+
+def _is_large(objective: RowObjective) -> bool:
+    return objective.m >= _SAMPLE_EVERY * max(_FEWEST_SAMPLED_ROWS, _SAMPLED_ROWS_PER_THETA * objective.size)
+
+
+def _sample(objective: RowObjective) -> RowObjective:
+    ridge, lasso = objective.penalty.ridge / _SAMPLE_EVERY, objective.penalty.lasso / _SAMPLE_EVERY
+    rows = objective.rows[np.arange(0, objective.m, _SAMPLE_EVERY)]
+    return replace(objective, rows=rows, penalty=Penalty(ridge + _SAMPLE_RIDGE, lasso))
+
+
+def _sample_optimum(objective: RowObjective, watch: Watch) -> Floats:
+    return minimise_with_scale(_sample(objective), np.zeros(objective.size), watch, 1e-5)[1]
+
+
+def _best_constant(objective: RowObjective) -> Floats:
+    theta, first = np.zeros(objective.size), objective.to_parameters[:, 0]
+    if first[0] and not first[1:].any():
+        intercepts = np.arange(objective.loss.outputs) * objective.to_parameters.shape[1]
+        theta[intercepts] = objective.loss.baseline(objective.rows.y, objective.rows.weights).ravel() / first[0]
+    return theta
