@@ -124,17 +124,13 @@ def line(
     } | more
 
 
-def faded(colour: str, opacity: float) -> str:
-    """A see-through colour is quicker to paint than a see-through marker."""
-    red, green, blue = bytes.fromhex(colour[1:])
-    return f"rgba({red},{green},{blue},{opacity})"
-
-
 def points(
     x: Any, y: Any, name: str = "", colour: str = BLUE, symbol: str = "circle", size: int = 0, **more: Any
 ) -> Spec:
     crowded = not size and len(x) > 150
-    marker = {"color": faded(colour, 0.55 if crowded else 0.9), "symbol": symbol, "size": size or (5 if crowded else 7)}
+    marker = {"color": colour, "symbol": symbol, "size": size or (5 if crowded else 7)}
+    if crowded:
+        marker["opacity"] = 0.6
     if size:
         marker["line"] = {"color": colour, "width": 2}
     return {
