@@ -47,6 +47,12 @@ class Huber(Loss, frozen=True, kw_only=True, tag="huber"):
     def rescaled(self, raw: Floats, y: Floats, weights: Floats | None) -> "Huber":
         return Huber(scale=robust_scale(raw - y, weights))
 
+    def dispersion(self, raw: Floats, rows: Rows, spare_rows: float) -> float:
+        """Huber's estimate, with his correction for few rows. It goes with the Hessian of least squares."""
+        inside = float(np.average(np.abs(raw - rows.y) <= self.delta, weights=rows.weights))
+        correction = 1 + (1 - spare_rows / len(rows)) * (1 - inside) / inside
+        return float(rows.weighted(self.gradient(raw, rows.y) ** 2).sum() / spare_rows * (correction / inside) ** 2)
+
     def baseline(self, y: Floats, weights: Floats | None) -> Floats:
         return np.array([_median(y, weights)])
 

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from core.curves.expression import Expression
+from core.dataset.rows import Rows
 from core.objective.metrics import AnyScores, Scores
 from core.support.arrays import Floats, Indices
 
@@ -63,6 +64,11 @@ class Loss(Struct, frozen=True, kw_only=True, tag_field="kind"):
     def rescaled(self, raw: Floats, y: Floats, weights: Floats | None) -> "Loss":
         """With its scale estimated from these residuals."""
         return self
+
+    def dispersion(self, raw: Floats, rows: Rows, spare_rows: float) -> float:
+        """What turns the inverse Hessian into a covariance. `spare_rows` is the rows less the parameters."""
+        gradient, curvature = self.gradient_hessian(raw, rows.y)
+        return float(rows.weighted(gradient**2 / np.maximum(curvature, 1e-300)).sum() / spare_rows)
 
     def predict(self, raw: Floats) -> Floats:
         """The inverse of the link."""

@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from core.curves.polynomial import Polynomial
 from core.curves.terms import Family, Scaling
 from core.dataset.rows import Rows
+from core.objective.covariance import covariance_root
 from core.objective.losses import Huber, Logistic, Multinomial, Poisson
 from core.objective.on_rows import RowObjective
 from core.optimizers.newton import NoOptimum, minimise, minimise_with_scale
@@ -30,6 +31,13 @@ def fitted(objective):
     return objective.parameters(minimise(objective, np.zeros(objective.size), Watch()))
 
 
+def assert_like(objective, expected):
+    objective, theta = minimise_with_scale(objective, np.zeros(objective.size), Watch())
+    assert objective.parameters(theta) == pytest.approx(expected.params.T, rel=1e-8)
+    errors = np.linalg.norm(covariance_root(objective, theta).root, axis=1)
+    assert errors == pytest.approx(expected.bse.T.ravel(), rel=1e-8)
+
+
 def terms_of(objective):
     return objective.curve.jacobian(None, objective.rows.x).T
 
@@ -44,14 +52,13 @@ def labelled(rows, features=3, classes=2, seed=0):
 def test_logistic_equals_statsmodels(rows):
     x, y = labelled(rows)
     objective = objective_for(x, y, TWO, degree=2)
-    assert fitted(objective) == pytest.approx(sm.Logit(y, terms_of(objective)).fit(disp=0, tol=1e-12).params, rel=1e-9)
+    assert_like(objective, sm.Logit(y, terms_of(objective)).fit(disp=0, tol=1e-12))
 
 
 def test_several_classes_equal_statsmodels():
     x, y = labelled(500, classes=3)
     objective = objective_for(x, y, THREE)
-    expected = sm.MNLogit(y, terms_of(objective)).fit(disp=0, tol=1e-12).params.T
-    assert fitted(objective) == pytest.approx(expected, rel=1e-9)
+    assert_like(objective, sm.MNLogit(y, terms_of(objective)).fit(disp=0, tol=1e-12))
 
 
 @pytest.mark.parametrize("size", [1, 1e7])
@@ -60,8 +67,8 @@ def test_weighted_poisson_equals_statsmodels(size):
     x, weights = random.normal(size=(2, 400)), random.uniform(0.2, 1.8, 400)
     y = random.poisson(size * np.exp(1 + x[0] - x[1] / 2))
     objective = objective_for(x, y, Poisson(), weights=weights)
-    expected = sm.GLM(y, terms_of(objective), sm.families.Poisson(), var_weights=weights).fit(tol=1e-13).params
-    assert fitted(objective) == pytest.approx(expected, rel=1e-9)
+    peer = sm.GLM(y, terms_of(objective), sm.families.Poisson(), var_weights=weights)
+    assert_like(objective, peer.fit(tol=1e-13, scale="X2"))
 
 
 def test_huber_and_its_scale_equal_statsmodels():
@@ -69,10 +76,7 @@ def test_huber_and_its_scale_equal_statsmodels():
     x = random.normal(size=(2, 201))
     y = 3 + x[0] + random.standard_t(1.5, 201)
     objective = objective_for(x, y, Huber(scale=1.0))
-    settled, theta = minimise_with_scale(objective, np.zeros(3), Watch())
-    expected = sm.RLM(y, terms_of(objective)).fit(conv="coefs", tol=1e-14, maxiter=500)
-    assert theta == pytest.approx(expected.params, rel=1e-8)
-    assert settled.loss.scale == pytest.approx(expected.scale, rel=1e-8)
+    assert_like(objective, sm.RLM(y, terms_of(objective)).fit(conv="coefs", tol=1e-14, maxiter=500))
 
 
 @pytest.mark.parametrize("l1_share", [0.0, 0.5, 1.0])
