@@ -11,12 +11,13 @@ if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
 
 from dashboard.session import internals, sharing
 from dashboard.session.actions import carry_out_pending
+from dashboard.session.address import follow_address, keep_address
 from dashboard.session.current import showing_errors, taking_turn
 from dashboard.session.leaving import free_on_leaving
 from dashboard.session.visit import Visit
 from dashboard.session.work import PAGES
-from dashboard.widgets import source
-from dashboard.widgets.browser import add_style_and_scripts
+from dashboard.widgets import kept, source
+from dashboard.widgets.browser import add_style_and_scripts, exchange_news
 from dashboard.widgets.sidebar import Controls
 
 internals.keep_uploads_in_memory()
@@ -38,13 +39,12 @@ def arrive(state: Visit) -> None:
 
 
 def draw(state: Visit) -> None:
-    if page.title in ("Predict", "Export") and state.other_model:
-        needs_table = False
-    else:
-        needs_table = page.title != "Learn" and (page.title != "Predict" or bool(state.project))
-    controls = Controls() if needs_table and state.loaded else None
+    can_do_without = page.title == "Learn" or state.model_on_page or (page.title == "Predict" and not state.project)
+    uses_table, lacks_table = not can_do_without and bool(state.loaded), not (can_do_without or state.loaded)
+    controls = Controls() if uses_table else None
+    offers_source = page.title in ("Fit", "Data") or lacks_table
 
-    add_style_and_scripts(offers_source=page.title in ("Fit", "Data") or (needs_table and not state.loaded))
+    add_style_and_scripts(offers_source=offers_source)
     with st.container():
         with st.container(key="source"):
             source.source_bar()
@@ -53,14 +53,17 @@ def draw(state: Visit) -> None:
         named = st.container(horizontal=True, vertical_alignment="center")
         shared = st.container(width="content")
     with named:
-        if controls:
+        if uses_table:
             source.rows_in_use()
+        if page.title != "Learn":
+            kept.way_back()
+            kept.kept_button()
         st.session_state["progress"] = st.empty()
-    if controls:
+    if uses_table or state.model_on_page:
         with shared:
-            sharing.share_button(page.url_path)
+            sharing.share_button()
 
-    if needs_table and not state.loaded:
+    if lacks_table:
         source.ask_for_table()
     else:
         with showing_errors():
@@ -71,8 +74,14 @@ def draw(state: Visit) -> None:
 
 with taking_turn() as state:
     free_on_leaving(state)
-    sharing.begin_visit()
+    follow_address(state)
     carry_out_pending()
     arrive(state)
-    sharing.keep_address()
-    draw(state)
+    keep_address(state)
+    messenger = st.container(key="messenger")
+    if state.keeper.awaited:
+        st.caption("Looking for your work in this browser…")
+    else:
+        draw(state)
+    with messenger:  # last, so that a large table on its way to the browser does not hold up the page
+        exchange_news(state)

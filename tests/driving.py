@@ -1,5 +1,6 @@
 """A real server and a real browser, for tests and benchmarks."""
 
+import copy
 import os
 import shutil
 import socket
@@ -26,6 +27,10 @@ AS_HOSTS_DO = [
     "--server.port",
 ]
 
+# Community Cloud sets this whatever the config says. It also turns on usage statistics, which tests must not send.
+CLOUD_OVERRIDES = {"STREAMLIT_RUNNER_FAST_RERUNS": "true"}
+GRID_ROW = 33  # pixels
+
 expect.set_options(timeout=30_000)
 
 
@@ -36,9 +41,9 @@ def free_port():
 
 
 @contextmanager
-def serving(command=LAUNCHER, flags=(), cwd=ROOT, path=""):
+def serving(command=LAUNCHER, flags=(), cwd=ROOT, path="", overrides=None):
     """Yields the address and the process. `command` ends with the flag that takes the port."""
-    port, environment = free_port(), os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+    port, environment = free_port(), os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | (overrides or {})
     process = subprocess.Popen([*command, str(port), *flags], cwd=cwd, env=environment, stdout=subprocess.DEVNULL)
     try:
         url = f"http://127.0.0.1:{port}{path}"
@@ -103,6 +108,14 @@ class App:
 
     def __init__(self, browser, url, width=1440, height=1100, **options):
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        self._open_tab(url)
+
+    def another_tab(self, url):
+        other = copy.copy(self)
+        other._open_tab(url)
+        return other
+
+    def _open_tab(self, url):
         self.page = self.context.new_page()
         self.exchange, self.requests = Exchange(self.page), []
         self.page.on("request", lambda request: self.requests.append(request.url))
@@ -111,7 +124,11 @@ class App:
     def open(self, url):
         self.page.goto(url)
         self.page.locator("[data-testid=stMain] [data-testid=stElementContainer]:visible").first.wait_for()
+        expect(self.main).not_to_contain_text("Looking for your work")
         self.settle()
+
+    def reload(self):
+        self.open(self.page.url)
 
     def settle(self):
         """Until the server has answered every change, and the page has been idle for a moment."""
@@ -202,6 +219,24 @@ class App:
         self.page.wait_for_timeout(200)
         self.page.mouse.click(left, top)
         self.page.wait_for_timeout(300)
+        self.settle()
+
+    def drag_on_chart(self, number, start, end):
+        self.page.mouse.move(*self.on_screen(number, *start))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.on_screen(number, *end), steps=5)
+        self.page.mouse.up()
+        self.page.wait_for_timeout(300)
+        self.settle()
+
+    def enter_cell(self, across, row, text):
+        """In the first grid. `across` is a share of its width, and rows count from 0."""
+        grid = self.main.get_by_test_id("stDataFrame").first
+        grid.scroll_into_view_if_needed()
+        box = grid.bounding_box()
+        self.page.mouse.dblclick(box["x"] + box["width"] * across, box["y"] + GRID_ROW * (row + 1.5))
+        self.page.locator("#portal textarea").fill(text)
+        self.page.keyboard.press("Enter")
         self.settle()
 
     def download(self, label, folder):

@@ -4,19 +4,20 @@ import hashlib
 import io
 import json
 import zipfile
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from core.errors import InputError
 from core.limits import MEGABYTE, Limits
 from core.settings import DEFAULTS, Settings
 from core.storage.stored import parse_document, reading, require
+from core.storage.upgrade import VERSION
 from core.tables import ReadOptions
 from core.tables.edits import Edits
 from core.tables.samples import Curve
 
 FORMAT = "descentlab-project"
-VERSION = 1
 SUFFIX = ".descentlab"
 TYPED_NAMES = TYPED, PASTED = "Typed points", "Pasted cells"  # tables that never were a file
 
@@ -44,10 +45,11 @@ class Upload:
 
 @dataclass(frozen=True)
 class Absent:
-    """A file that a link names and does not carry."""
+    """A file that is named and not carried."""
 
     name: str
     digest: str
+    version: int = VERSION  # of the link that named it, whose edits count the rows as they were read then
 
 
 @dataclass(frozen=True)
@@ -56,26 +58,64 @@ class Project:
     settings: Settings = DEFAULTS
     reading: ReadOptions = field(default_factory=ReadOptions)
     edits: Edits = field(default_factory=Edits)
-    page: str = ""  # the one to open on
+    page: str = ""  # the title of the one to open on
     view: dict[str, str] = field(default_factory=dict, hash=False)  # what the pages show, and what was typed into them
+    edits_lost: bool = False  # its sender had made edits that did not come with it
+
+    def without_rows(self) -> "Project":
+        if not isinstance(self.source, Upload):
+            return self
+        return replace(self, source=Absent(self.source.name, self.source.digest))
+
+    def with_file(self, upload: Upload, limits: Limits) -> "Project":
+        """Once the file that it names is at hand."""
+        assert isinstance(self.source, Absent)
+        return replace(self, source=upload)
 
 
-def save_project(project: Project) -> bytes:
+def describe_project(project: Project) -> dict[str, Any]:
+    """All but the table's content."""
     source = project.source
-    document = {
+    return {
         "format": FORMAT,
         "version": VERSION,
         "name": source.name,
         "sample": asdict(source.curve) if isinstance(source, Sample) else None,
         "reading": asdict(project.reading),
         "edits": project.edits.as_json(),
+        "edits_lost": project.edits_lost,
         "settings": project.settings.as_json(),
+        "page": project.page,
+        "view": project.view,
     }
+
+
+def project_from(stored: dict[str, Any], source: Sample | Absent) -> Project:
+    return Project(
+        source,
+        Settings.from_json(stored["settings"]),
+        ReadOptions(**stored["reading"]),
+        Edits.from_json(stored["edits"]),
+        str(stored.get("page", "")),
+        view_from(stored.get("view", {})),
+        bool(stored.get("edits_lost")),
+    )
+
+
+def sample_from(stored: dict[str, Any]) -> Sample | None:
+    return None if stored["sample"] is None else Sample(str(stored["name"]), Curve(**stored["sample"]))
+
+
+def view_from(stored: dict[str, Any]) -> dict[str, str]:
+    return {str(name): str(value) for name, value in stored.items()}
+
+
+def save_project(project: Project) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("project.json", json.dumps(document, indent=1))
-        if isinstance(source, Upload):
-            archive.writestr("table", source.content)
+        archive.writestr("project.json", json.dumps(describe_project(project)))
+        if isinstance(project.source, Upload):
+            archive.writestr("table", project.source.content)
     return packed.getvalue()
 
 
@@ -95,10 +135,8 @@ def open_project(content: bytes, limits: Limits) -> Project:
                 return member.read(entry.file_size)
 
         stored = parse_document(unpack("project.json"), FORMAT, VERSION)
-        name, sample = str(stored["name"]), stored["sample"]
-        return Project(
-            Upload(name, unpack("table")) if sample is None else Sample(name, Curve(**sample)),
-            Settings.from_json(stored["settings"]),
-            ReadOptions(**stored["reading"]),
-            Edits.from_json(stored["edits"]),
-        )
+        if sample := sample_from(stored):
+            return project_from(stored, sample)
+        upload = Upload(str(stored["name"]), unpack("table"))
+        named = Absent(upload.name, upload.digest, int(stored["version"]))
+        return project_from(stored, named).with_file(upload, limits)

@@ -18,7 +18,7 @@ from core.support.watch import Watch
 from core.tables import ReadOptions, Table, column_kind, suggest_columns
 from core.tables.edits import Edits
 from core.validation.sweep import auto_degrees
-from dashboard.hosting import limits
+from dashboard.hosting import admit, admit_table, limits, turn_to_read
 from dashboard.samples import sample_table
 
 
@@ -79,9 +79,14 @@ class Results:
         self.loaded, self.shown_fit = loaded, None
 
 
-def read(source: Sample | Upload, reading: ReadOptions) -> Table:
+def read(source: Sample | Upload, reading: ReadOptions, replacing: Loaded | None = None) -> Table:
     if isinstance(source, Upload):
-        return core.read_table(source.content, name=source.name, limits=limits(), **vars(reading))
-    if source.curve.rows > limits().generated_rows:
+        admit(source)
+        with turn_to_read(source):
+            table = core.read_table(source.content, name=source.name, limits=limits(), **vars(reading))
+    elif source.curve.rows > limits().generated_rows:
         raise InputError(f"This server generates at most {limits().generated_rows:,} rows. Ask for fewer.")
-    return sample_table(source)
+    else:
+        table = sample_table(source)
+    admit_table(table, replacing and replacing.table)
+    return table

@@ -56,6 +56,8 @@ class Widgets:
 
 @dataclass(eq=False)
 class Screen:
+    begun: bool = False
+    came_by_link: bool = False
     page: str = ""
     next_page: str = ""  # where the last action leads
     error: str = ""  # about the last action
@@ -63,5 +65,5 @@ class Screen:
     rejected: Project | None = None  # an upload that could not be read, kept so that the user can say how
     before_upload: Settings | None = None  # the settings when the file now on its way was picked
     narrow: bool = False
-    touch: bool = False
     address: dict[str, str] = field(default_factory=dict)
+    steps: dict[str, dict[str, str]] = field(default_factory=dict)  # the links that recent addresses stand for

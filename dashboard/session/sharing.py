@@ -1,146 +1,104 @@
-"""The address bar, and the Share button."""
+"""The Share button."""
 
 from dataclasses import replace
-from urllib.parse import urlencode, urlsplit, urlunsplit
+from urllib.parse import urlsplit, urlunsplit
 
 import streamlit as st
 
-from core import InputError
+from core import InputError, Model
 from core.storage import link
 from core.storage.project import SUFFIX, Project, Sample, Upload, save_project
 from dashboard.hosting import is_loopback
 from dashboard.samples import GENERATED, sample_project
-from dashboard.session import internals
 from dashboard.session.current import current_fit, loaded, showing_errors, visit
-from dashboard.session.visit import Visit
 
 _SETTINGS, _MODEL, _ROWS = "The settings", "The model", "The settings and the table"
 _CONSEQUENCES = {
-    _SETTINGS: "It holds the names of the file and its columns, and no rows. Whoever opens it is asked for the file.",
-    _MODEL: "It holds the model and no rows, and opens on the Predict page.",
+    _SETTINGS: "It holds the names of the file and its columns, what you typed, and no rows. Whoever opens it is asked "
+    "for the file.",
+    _MODEL: "It holds the model, what you typed, and no rows.",
     _ROWS: "**Anyone who has this link has your whole table, and so has anyone who can read the host's logs.**",
 }
 
 
-def begin_visit() -> None:
-    """A new session starts from its address, and Back and Forward return to an earlier one."""
-    parameters = st.query_params.to_dict()
-    state = visit()
-    if not state.page:
-        with state.action():
-            if link.is_link(parameters):
-                _open(state, link.open_link(parameters))
-                state.screen.address = parameters
-            else:
-                state.open(sample_project(GENERATED))
-    elif internals.came_by_back_or_forward() and link.is_link(parameters) and parameters != state.screen.address:
-        _go_back(visit(), parameters)
-
-
-def _open(state: Visit, opened: link.Link) -> None:
-    if opened.project:
-        state.open(opened.project)
-        if state.settings != opened.project.settings:
-            state.screen.notice = "The table lacks a column that the link names, so its settings were not applied."
-    state.work.other_model, state.work.view = opened.model, opened.view
-    if opened.edits_lost:
-        state.screen.notice = (
-            "The table had been edited, and an address does not hold those edits. A project file does."
-        )
-
-
-def _go_back(state: Visit, parameters: dict[str, str]) -> None:
-    """To earlier settings, and to an earlier table if it is a sample or was put aside."""
-    state.screen.address = parameters
-    with state.action():
-        opened = link.open_link(parameters)
-        if not (earlier := opened.project):
-            return
-        if state.project and _same_table(earlier, state.project):
-            state.work.project = replace(state.project, settings=earlier.settings)
-        elif state.work.put_aside and _same_table(earlier, state.work.put_aside[0]):
-            state.open(replace(state.work.put_aside[0], settings=earlier.settings))
-        elif isinstance(earlier.source, Sample):
-            state.open(earlier)
-        state.work.view = opened.view
-
-
-def _same_table(one: Project, other: Project) -> bool:
-    a, b = one.source, other.source
-    if isinstance(a, Sample) or isinstance(b, Sample):
-        return a == b
-    return (a.name, a.digest, one.reading) == (b.name, b.digest, other.reading)
-
-
-def keep_address() -> None:
-    """So that a reload keeps the settings."""
-    state = visit()
-    if state.project:
-        parameters = link.project_parameters(state.project, state.view)
-        if len(urlencode(parameters)) > link.LONGEST_LINK:
-            parameters = link.project_parameters(Project(state.project.source), {})  # a reload still asks for the file
-    else:
-        parameters = state.screen.address if state.other_model else {}
-    # A browser that is behind may have an address on its way that is neither.
-    if not parameters == state.screen.address == st.query_params.to_dict():
-        st.query_params.from_dict(parameters)
-    state.screen.address = parameters
-
-
-def share_button(page_path: str) -> None:
+def share_button() -> None:
     with st.popover("Share", icon=":material/share:", key="share", on_change="rerun") as share:
-        project = visit().project
-        if not share.open or not project:
+        if not share.open:
             return
-        carried = [_SETTINGS, _MODEL] + [_ROWS] * isinstance(project.source, Upload)
-        what = st.radio("What the link carries", carried, key="share-what")
-        is_sample = isinstance(project.source, Sample) and what == _SETTINGS
-        st.caption(
-            "It opens this page with the same sample, settings and numbers." if is_sample else _CONSEQUENCES[what]
-        )
-        with showing_errors():
-            _show_link(project, what, page_path)
-        st.download_button(
-            "Download the project file",
-            lambda: save_project(project),
-            file_stem() + SUFFIX,
-            "application/octet-stream",
-            on_click="ignore",
-            icon=":material/download:",
-            help="The table, your edits and the settings, for any size of table. Upload it to open it.",
-        )
+        if model := visit().model_on_page:
+            st.caption(_CONSEQUENCES[_MODEL])
+            with showing_errors():
+                _show_model_link(model)
+        else:
+            _share_project(visit().as_seen())
 
 
-def _show_link(project: Project, what: str, page_path: str) -> None:
-    destination = page_path
-    if what == _MODEL:
-        model = current_fit().model
-        if model is None:
-            raise InputError("The descent diverged, so there is no model to share.")
-        parameters, destination = link.model_parameters(model), "predict"
-    else:
-        project = link.without_workbook(project, loaded().table) if what == _ROWS else project
-        parameters = link.project_parameters(project, visit().view, with_rows=what == _ROWS)
-    _show_address(parameters, page_path, destination)
+def _share_project(project: Project) -> None:
+    carried = [_SETTINGS, _MODEL, _ROWS] if isinstance(project.source, Upload) else [_SETTINGS, _MODEL]
+    what = st.radio("What the link carries", carried, key="share-what")
+    is_sample = isinstance(project.source, Sample) and what == _SETTINGS
+    st.caption("It opens this page with the same sample, settings and numbers." if is_sample else _CONSEQUENCES[what])
+    with showing_errors():
+        if what == _MODEL:
+            _show_model_link(current_fit().model)
+        else:
+            _show_project_link(project, with_rows=what == _ROWS)
+    st.download_button(
+        "Download the project file",
+        lambda: save_project(project),
+        file_stem() + SUFFIX,
+        "application/octet-stream",
+        on_click="ignore",
+        icon=":material/download:",
+        help="The table, your edits, the settings and this page, for any size of table. Upload it to open it.",
+    )
+
+
+def _show_project_link(project: Project, *, with_rows: bool) -> None:
+    project = link.without_workbook(project, loaded().table) if with_rows else project
+    parameters = link.project_parameters(project, with_rows=with_rows)
+    _show_address(parameters, project.page)
     if "edits_lost" in parameters:
         st.caption("Your edits to the table are not all in this link. The project file has them.")
 
 
+def _show_model_link(model: Model | None) -> None:
+    if model is None:
+        raise InputError("The descent diverged, so there is no model to share.")
+    state = visit()
+    unused = set(state.loaded.frame if state.loaded else ()) - {feature.name for feature in model.features}
+    unused.discard(model.target)
+    # A chart's colours or an earlier feature's typed value would give away the names of other columns.
+    view = {name: value for name, value in state.view.items() if not unused & {value, name.partition("-")[2]}}
+    _show_address(link.model_parameters(model, view), "Export" if state.page == "Export" else "Predict")
+
+
 def share_lesson(title: str) -> None:
     """The link names no table of the user's."""
+    view = {name: value for name, value in visit().view.items() if name.startswith("lesson")}
     with st.popover("Share", icon=":material/share:"):
-        _show_address(link.project_parameters(sample_project(GENERATED), {"lesson": title}), "learn", "learn")
+        lesson = replace(sample_project(GENERATED), view=view | {"lesson": title})
+        _show_address(link.project_parameters(lesson), "Learn")
 
 
-def _show_address(parameters: link.Parameters, page_path: str, destination: str) -> None:
+def _show_address(parameters: link.Parameters, page: str) -> None:
     here = urlsplit(st.context.url or "http://localhost:8501")
-    root = here.path.rstrip("/").removesuffix(f"/{page_path}")
-    url = link.address(urlunsplit((here.scheme, here.netloc, f"{root}/{destination}", "", "")), parameters)
+    root = here.path.rstrip("/").removesuffix(_path(visit().page))
+    url = link.address(urlunsplit((here.scheme, here.netloc, root + (_path(page) or "/"), "", "")), parameters)
     st.code(url, language=None, width=420)
     if is_loopback(here.hostname):
         st.caption("This link opens only on this machine, while Descent Lab runs. For others, send the project file.")
 
 
+def _path(page: str) -> str:
+    return "" if page == "Fit" else f"/{page.lower()}"
+
+
 def file_stem() -> str:
-    name = loaded().table.name.rsplit(".", 1)[0] if visit().loaded else ""
+    """An opened model is not of the loaded table, so it does not take its name."""
+    state = visit()
+    if model := state.model_on_page:
+        name = model.target
+    else:
+        name = state.loaded.table.name.rsplit(".", 1)[0] if state.loaded else ""
     return "".join(letter if letter.isalnum() else "-" for letter in name).strip("-")[:60] or "descentlab"

@@ -9,17 +9,16 @@ from typing import Any
 import pandas as pd
 
 from core import Fit, InputError, Model, Settings
-from core.settings import AUTO, DEFAULTS, STEERING, STOP_RULES
+from core.settings import DEFAULTS, SPECS
 from core.storage.project import Absent, Project, Upload
 from core.support.watch import Watch
 from core.tables import ReadOptions, Table
 from core.tables.edits import Edits
-from dashboard.hosting import admit
+from dashboard.hosting import admit, limits
+from dashboard.session.keeping import Keeper
 from dashboard.session.results import Loaded, Results, read
 from dashboard.session.screen import Screen, Widgets
 from dashboard.session.work import Work
-
-_TERMS = ("target", "features", "degree", "intercept", "products", "per_level")
 
 
 @dataclass(eq=False)
@@ -28,6 +27,7 @@ class Visit:
     results: Results = field(default_factory=Results)
     screen: Screen = field(default_factory=Screen)
     widgets: Widgets = field(default_factory=Widgets)
+    keeper: Keeper = field(default_factory=Keeper)
     turn: RLock = field(default_factory=RLock)  # a host may start a run before the last one has stopped
 
     @property
@@ -41,6 +41,11 @@ class Visit:
     @property
     def other_model(self) -> Model | None:
         return self.work.other_model
+
+    @property
+    def model_on_page(self) -> Model | None:
+        """The opened model, on the pages that use it in place of the table's."""
+        return self.other_model if self.page in ("Predict", "Export") else None
 
     @property
     def loaded(self) -> Loaded | None:
@@ -79,13 +84,10 @@ class Visit:
     def open(self, project: Project) -> None:
         """It replaces an opened model, and the user's own table is put aside."""
         source, loaded = project.source, None
-        if isinstance(source, Upload):
-            admit(source, self.project)
         if not isinstance(source, Absent):
-            loaded = Loaded.of(read(source, project.reading), project.edits)
+            loaded = Loaded.of(read(source, project.reading, replacing=self.loaded), project.edits)
             project = replace(project, settings=loaded.suited(project.settings))
-        if self.project and isinstance(self.project.source, Upload):
-            self.work.set_aside(replace(self.as_seen(), page=""))
+        self.work.make_way_for(project)
         self.close_model()
         self.view.update(project.view)
         self.screen.next_page, self.screen.rejected = project.page, None
@@ -95,7 +97,6 @@ class Visit:
     def go_back_to(self, project: Project) -> None:
         if project in self.work.put_aside:
             self.open(project)
-            self.work.put_aside = [each for each in self.work.put_aside if each != project]
 
     def open_model(self, model: Model) -> None:
         self.work.other_model = model
@@ -106,19 +107,15 @@ class Visit:
 
     def upload(self, upload: Upload, reading: ReadOptions | None = None) -> None:
         """A new table starts from the defaults, unless it was here before or is the file that a link asked for."""
-        project, notice = Project(upload, reading=reading or ReadOptions()), ""
-        waiting = self.project
-        if reading is None and waiting and waiting.source == upload:
+        before, self.screen.before_upload = self.screen.before_upload, None
+        if self.project and self.project.source == upload and reading is None:
             self.work.other_model = None
             self.screen.notice = "This file is already loaded, so your settings and edits are kept."
             return
-        if waiting and isinstance(waiting.source, Absent):
-            same = upload.digest == waiting.source.digest
-            if same or upload.name == waiting.source.name:
-                edits = waiting.edits if same else Edits()
-                project = Project(upload, waiting.settings, reading or waiting.reading, edits, view=dict(self.view))
-                notice = "" if same else "This file has the link's name but other contents, so the numbers may differ."
-        admit(upload, waiting)  # first, since a file that cannot be read is kept too
+        meanwhile = _changes_for_any_table(before, self.settings) if before else {}
+        admit(upload)  # first, since a file that cannot be read is kept too
+        project, notice = self._project_for(upload)
+        project = replace(project, reading=reading or project.reading, page="")
         try:
             self.open(project)
         except InputError as error:
@@ -126,17 +123,43 @@ class Visit:
             kept = " The previous table is still loaded." if self.loaded else ""
             raise InputError(f"{upload.name}: {error}{kept}") from error
         self.screen.notice = notice
+        self.change(**meanwhile)
+
+    def _project_for(self, upload: Upload) -> tuple[Project, str]:
+        """With what the user should know of it."""
+        if self.project and isinstance(wanted := self.project.source, Absent):
+            if upload.digest == wanted.digest:
+                return self.as_seen().with_file(upload, limits()), ""
+            if upload.name == wanted.name:
+                other = replace(self.as_seen(), source=upload, edits=Edits(), edits_lost=bool(self.edits))
+                return other, "This file has the name that was asked for but other contents, so the numbers may differ."
+        if earlier := self.work.earlier_with(upload):
+            project = earlier[0] if earlier[0].source == upload else earlier[0].with_file(upload, limits())
+            return project, "This file was open before, so your settings and edits are back."
+        return Project(upload), ""
 
     def reread(self, reading: ReadOptions) -> None:
+        """Edits that do not fit the new rows are put aside, and come back with their rows."""
         assert self.project and self.loaded
-        before, source = self.loaded.table, self.project.source
-        assert not isinstance(source, Absent)
-        table = read(source, reading)
-        edits = self.edits if _same_cells(table, before) else Edits()
-        loaded = Loaded.of(table, edits)
-        if self.edits and not edits:
-            self.screen.notice = "The rows changed, so your corrections and exclusions no longer apply."
-        self._hold(Project(source, loaded.suited(self.settings), reading, edits), loaded)
+        source = self.project.source
+        assert isinstance(source, Upload)
+        table = read(source, reading, replacing=self.loaded)
+        if _same_cells(table, self.loaded.table):
+            loaded = Loaded.of(table, self.edits)
+            self._hold(replace(self.project, settings=loaded.suited(self.settings), reading=reading), loaded)
+            return
+        earlier = self.work.earlier_with(source)
+        returning = next((each for each in earlier if _same_cells(read(source, each.reading), table)), None)
+        project = returning or Project(source, self.settings)
+        loaded = Loaded.of(table, project.edits)
+        project = replace(project, settings=loaded.suited(project.settings), reading=reading, view={})
+        if self.edits or not earlier:
+            self.work.set_aside(self.as_seen())
+        if returning:
+            self.work.take_back(returning)
+        elif self.edits:
+            self.screen.notice = "The rows changed, so your corrections and exclusions are put aside until you go back."
+        self._hold(project, loaded)
 
     def edit(self, edits: Edits) -> None:
         assert self.project and self.loaded
@@ -144,24 +167,8 @@ class Visit:
             self._hold(replace(self.project, edits=edits), Loaded.of(self.loaded.table, edits))
 
     def change(self, **changes: Any) -> None:
-        """Change settings, and with them those that would no longer make sense."""
         assert self.project
-        old = self.settings
-        implied: dict[str, Any] = {}
-        changed = {name for name, value in changes.items() if value != getattr(old, name)}
-        if "penalty" in changed:
-            implied["lambda_"] = AUTO
-        if changes.get("optimizer") == AUTO:
-            implied |= DEFAULTS.pick(STEERING)
-        if changes.get("textbook"):
-            implied |= DEFAULTS.pick(("start", "schedule", *STOP_RULES))
-        if changed & set(_TERMS) and isinstance(old.start, tuple) and len(old.start) > 1:
-            implied["start"] = DEFAULTS.start
-        if changes.get("target") in old.features:
-            implied["features"] = [old.target if name == changes["target"] else name for name in old.features]
-        new = old.but(**(implied | changes | {"update": "plain"}))
-        update = "plain" if new.why_only_plain_updates else (implied | changes).get("update", old.update)
-        self.work.project = replace(self.project, settings=new.but(update=update))
+        self.work.project = replace(self.project, settings=self.settings.changed(**changes))
 
     def fit(self, watch: Watch, **overrides: Any) -> Fit:
         assert self.loaded
@@ -171,11 +178,21 @@ class Visit:
     def clear(self) -> None:
         self.results.hold(None)
         self.work, self.results, self.screen, self.widgets = Work(), Results(), Screen(), Widgets()
+        self.keeper = Keeper()
 
     def _hold(self, project: Project, loaded: Loaded | None) -> None:
         self.work.project = project
         self.results.hold(loaded)
         self.widgets.tables_held += 1
+
+
+def _changes_for_any_table(before: Settings, after: Settings) -> dict[str, Any]:
+    """Those that name no column or class."""
+    return {
+        name: value
+        for name, value in after.pick(SPECS).items()
+        if value != getattr(before, name) and not SPECS[name].holds
+    }
 
 
 def _same_cells(one: Table, other: Table) -> bool:

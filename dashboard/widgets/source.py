@@ -13,11 +13,12 @@ from core.storage.model_file import FORMAT as MODEL_FORMAT
 from core.storage.project import SUFFIX, TYPED_NAMES, Absent, Sample, Upload, open_project
 from core.support.wording import counted
 from core.tables.samples import CURVE_SPECS
-from dashboard.app_pages.data import editing
+from dashboard.app_pages.data.typing_in import new_table
 from dashboard.hosting import limits
 from dashboard.samples import GENERATED, OFFERS, sample_project
 from dashboard.session.actions import act
 from dashboard.session.current import literal, loaded, visit
+from dashboard.widgets import kept
 from dashboard.widgets.inputs import bound, for_spec, uploader
 from dashboard.widgets.reading import reading_form
 
@@ -27,7 +28,7 @@ def source_bar() -> None:
     source = project.source if project else None
     upload, samples = st.columns([3, 2], vertical_alignment="top")
     with upload:
-        uploader("Upload your table: CSV, TSV, text, xlsx or a project file", "table", _take)
+        uploader("Upload your table: CSV, text, a workbook or a project file", "table", _take, help=kept.TERMS)
     with samples, st.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
         bound(
             st.selectbox,
@@ -74,21 +75,40 @@ def messages() -> None:
         st.error(literal(state.screen.error), icon=":material/error:")
     if state.screen.notice:
         st.warning(literal(state.screen.notice), icon=":material/warning:")
+    if state.project and state.project.edits_lost and state.page != "Learn":
+        st.warning(
+            "**Edits are not in this link.** Its sender had edited the table, so their numbers may differ from these. "
+            "Ask for the project file, which holds the edits.",
+            icon=":material/warning:",
+        )
+    if state.page in ("Fit", "Data"):
+        kept.warn_if_not_kept()
+        _offer_to_exclude_hidden_rows()
     rejected = state.screen.rejected
     if state.screen.error and rejected and isinstance(upload := rejected.source, Upload):
         with st.expander("Say how to read this file", expanded="ambiguous" in state.screen.error):
             reading_form("rejected", rejected.reading, None, lambda reading: visit().upload(upload, reading))
 
 
+def _offer_to_exclude_hidden_rows() -> None:
+    state = visit()
+    hidden = state.loaded.table.hidden_rows if state.loaded else ()
+    if hidden and (included := set(hidden) - set(state.edits.excluded)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(
+                f"The fit includes {counted(len(included), 'row')} that the sheet hides.",
+                icon=":material/visibility_off:",
+            )
+            st.button("Exclude the hidden rows", on_click=act(lambda: state.edit(state.edits.excluding(included))))
+
+
 def ask_for_table() -> None:
     project = visit().project
     if project and project.source.name in TYPED_NAMES:
-        st.info(
-            "The address holds the settings, not the rows. Enter the table again to carry on.", icon=":material/edit:"
-        )
-        editing.new_table()
+        st.info("The settings are here, but not the rows. Enter the table again to carry on.", icon=":material/edit:")
+        new_table()
     elif project and isinstance(project.source, Absent):
-        wanted = f"Upload **{literal(project.source.name)}** to carry on. The address holds its settings, not its rows."
+        wanted = f"Upload **{literal(project.source.name)}** to carry on. Its settings are here, but not its rows."
         st.info(wanted, icon=":material/upload_file:")
     else:
         st.info("This page needs a table. Upload one, or choose a sample.", icon=":material/upload_file:")
@@ -106,9 +126,6 @@ def rows_in_use() -> None:
     used = columns.count_usable() if columns else total
     count = counted(total, "row") if used == total else f"{used:,} of {total:,} rows used"
     st.markdown(f"**{literal(table.name)}** · {count}", width="content")
-    for own in state.work.put_aside[:1]:
-        back = act(lambda: state.go_back_to(state.work.put_aside[0]))
-        st.button(f"Back to {literal(own.source.name)}", icon=":material/undo:", on_click=back)
     if columns and used < total:
         with st.popover(f"{total - used:,} left out", type="tertiary", key="left-out", on_change="rerun") as why:
             if why.open:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.driving import CHROMIUM, App, chromium, serving
+from tests.driving import CHROMIUM, CLOUD_OVERRIDES, App, chromium, serving
 
 
 @pytest.fixture(scope="session")
@@ -13,7 +13,7 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(browser):
-    with serving() as (url, _):
+    with serving(overrides=CLOUD_OVERRIDES) as (url, _):
         yield url
 
 

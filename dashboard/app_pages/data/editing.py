@@ -1,4 +1,4 @@
-"""Correcting cells, setting column types, excluding points, and typing a table."""
+"""Correcting cells, and setting column types."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,20 +6,17 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.explain.section import MOST_POINTS, Section
-from core.storage.project import PASTED, TYPED, Project, Upload
+from core import InputError
+from core.storage.project import Project, Upload
 from core.support.wording import counted
-from core.tables.edits import as_written
+from core.tables import ColumnFormat, Table, column_kind, read_values, why_unreadable
 from core.tables.options import KINDS
-from dashboard.charts.fit import with_exclusions
 from dashboard.session.actions import act, on_change
-from dashboard.session.current import current_fit, loaded, visit
+from dashboard.session.current import loaded, visit
 from dashboard.session.screen import CellGrid
-from dashboard.widgets import results
-from dashboard.widgets.chart import chart
-from dashboard.widgets.inputs import switch
 
 _CELLS_PER_PAGE = 10_000
+_DIGITS = 15  # as many as a spreadsheet shows
 
 
 def _project() -> Project:
@@ -44,14 +41,15 @@ def cells() -> None:
                 if place == "exclude":
                     corrected = (corrected.excluding if value else corrected.restoring)([first + int(row)])
                 else:
-                    corrected = corrected.correcting(first + int(row), names[int(place)], value)
+                    name = names[int(place)]
+                    corrected = corrected.correcting(first + int(row), name, _read(value, name, table))
         # A grid that has been replaced, or overtaken by an Undo, lists changes to other cells.
         if edited == st.session_state.get(grid.key) and grid.tables_held == state.widgets.tables_held:
             state.widgets.grid = None  # if the change is refused, the cells go back
             state.edit(corrected)
             state.widgets.grid, grid.tables_held = grid, state.widgets.tables_held
 
-    titles = {str(place): st.column_config.Column(name) for place, name in enumerate(names)}
+    titles = {str(place): _text_column(name, table) for place, name in enumerate(names)}
     st.data_editor(
         grid.cells,
         column_config=titles | {"exclude": st.column_config.CheckboxColumn("exclude", width=90, pinned=True)},
@@ -75,11 +73,50 @@ def _grid(first: int, size: int) -> CellGrid:
         return grid
     page = loaded().corrected.iloc[first : first + size]
     # Columns are edited under their places: a user's names could clash with the editor's own.
-    shown = page.set_axis([str(place) for place in range(page.shape[1])], axis="columns")
+    shown = pd.DataFrame({str(place): _as_text(page[name], loaded().table) for place, name in enumerate(page)})
     shown.insert(0, "exclude", page.index.isin(state.edits.excluded))
     shown.index = pd.Index(loaded().table.lines[first : first + size], name="line")
     state.widgets.grid = CellGrid(state.widgets.new_key("cells"), first, shown, state.edits, state.widgets.tables_held)
     return state.widgets.grid
+
+
+def _text_column(name: str, table: Table) -> Any:
+    """Every cell is text, since the editor's own parsing would take 21,5 for 215."""
+    unit = table.formats.get(name, ColumnFormat()).unit
+    return st.column_config.TextColumn(
+        f"{name} ({unit})" if unit and unit not in name else name,
+        alignment="right" if column_kind(table.frame[name]) == "number" else "left",
+    )
+
+
+def _as_text(column: pd.Series, table: Table) -> pd.Series:
+    """Each value as the reader would take it back, and an unreadable cell as the file has it."""
+    name = str(column.name)
+    texts = column.astype("str")  # dates lose their time of day where none has one
+    if column_kind(column) == "number":
+        mark = table.formats.get(name, ColumnFormat()).decimal or table.detected.decimal or "."
+        texts = column.map(f"{{:.{_DIGITS}g}}".format, na_action="ignore").astype("str").str.replace(".", mark)
+    emptied = [row for row, edited, _ in visit().edits.cells if edited == name]
+    return texts.fillna(pd.Series(table.unreadable.get(name, {}), dtype="str").drop(emptied, errors="ignore"))
+
+
+def _read(text: str | None, name: str, table: Table) -> float | str | None:
+    """What was typed or pasted into a cell, read as the file's own cells were."""
+    text, kind = (text or "").strip(), column_kind(table.frame[name])
+    written = table.formats.get(name, ColumnFormat())
+    written = replace(
+        written,
+        decimal=written.decimal or table.detected.decimal,
+        date_order=written.date_order or table.detected.date_order,
+    )
+    if reason := why_unreadable(text, kind, written):
+        raise InputError(f"{name}: {reason} The cells are as they were.")
+    value = read_values([text], kind, written).iloc[0]
+    if not text or pd.isna(value):
+        return None
+    if kind == "date":
+        return value.isoformat()
+    return float(value) if kind == "number" else text
 
 
 def columns() -> None:
@@ -103,50 +140,3 @@ def columns() -> None:
     )
     if from_file:
         st.caption("Double-click a type to change it: numbers that are really labels can be a category.")
-
-
-def exclusions() -> None:
-    fit, edits = current_fit(), visit().edits
-    section = Section.of(fit.problem, results.along_picker(fit))
-    key = f"exclude-{visit().widgets.tables_held}"
-
-    def toggle(event: Any) -> None:
-        # Plotly can report one box twice, so what happens goes by the trace: dots are excluded, crosses restored.
-        selected = event.selection.points
-        dots, crosses = (
-            [int(each["customdata"]) for each in selected if each["curve_number"] == trace] for trace in (0, 1)
-        )
-        visit().edit(visit().edits.excluding(dots).restoring(crosses))
-
-    by_box = switch("Select several with a box", "by-box")
-    st.caption(
-        f"{'Drag a box round points' if by_box else 'Click a point'} to exclude. Do the same to a cross to restore it."
-    )
-    excluded = loaded().corrected.iloc[list(edits.excluded[:MOST_POINTS])]
-    chart(
-        with_exclusions(fit, section, excluded, by_box),
-        "The data, with points to select",
-        key=key,
-        on_select=on_change("exclude", key, toggle),
-    )
-    if fit.model:
-        results.show_equation(fit.model)
-    if edits.excluded:
-        restore = act(lambda: visit().edit(replace(visit().edits, excluded=())))
-        st.button(f"Restore {counted(len(edits.excluded), 'point')}", on_click=restore, icon=":material/undo:")
-
-
-def new_table() -> None:
-    typing, pasting = st.columns(2)
-    with typing:
-        st.markdown("Type the points")
-        blank = pd.DataFrame({"x": [None] * 5, "y": [None] * 5}, dtype=float)
-        typed = st.data_editor(blank, num_rows="dynamic", hide_index=True, key="typed-table", placeholder="")
-        content = typed.dropna(how="all").to_csv(index=False).encode()
-        reading = as_written(typed)
-        st.button("Use these points", on_click=act(lambda: visit().upload(Upload(TYPED, content), reading)))
-    with pasting, st.form("paste", border=False):
-        st.text_area("Or paste cells from a spreadsheet, with or without their headings", key="pasted", height=240)
-        use = act(lambda: visit().upload(Upload(PASTED, st.session_state["pasted"].encode())))
-        st.form_submit_button("Use the pasted cells", on_click=use)
-    st.caption("A reload forgets such a table. To keep it, use Share: a link with the table, or the project file.")

@@ -6,9 +6,10 @@ import streamlit as st
 from core.dataset.overview import correlations
 from core.storage.project import Upload
 from core.support.wording import counted
-from dashboard.app_pages.data import editing
+from dashboard.app_pages.data import editing, excluding, typing_in
 from dashboard.charts.fit import correlation_chart
 from dashboard.session.current import literal, loaded, visit
+from dashboard.widgets import kept
 from dashboard.widgets.chart import chart
 from dashboard.widgets.inputs import section_picker
 from dashboard.widgets.reading import reading_form, reading_summary
@@ -16,7 +17,7 @@ from dashboard.widgets.reading import reading_form, reading_summary
 state, table = visit(), loaded().table
 assert state.project
 
-doubts = table.frame.attrs.get("ambiguous", {}).values()
+doubts = table.doubts.values()
 for message in doubts:
     st.warning(literal(message), icon=":material/help:")
 if isinstance(state.project.source, Upload):
@@ -27,6 +28,8 @@ if isinstance(state.project.source, Upload):
         icon=":material/tune:",
     ):
         reading_form("reading", state.project.reading, table, state.reread)
+for note in table.notes:
+    st.caption(literal(note))
 if table.skipped:
     with st.expander(f"{counted(len(table.skipped), 'line')} skipped, such as titles and notes"):
         st.dataframe(pd.DataFrame(table.skipped).rename(columns=str.capitalize), hide_index=True)
@@ -43,6 +46,11 @@ elif shown == "Correlations":
     )
     chart(correlation_chart(correlations(loaded().frame, state.settings.target)), "Correlations between columns")
 elif shown == "Exclude points":
-    editing.exclusions()
+    excluding.exclusions()
 else:
-    editing.new_table()
+    typing_in.new_table()
+
+if state.work.is_worth_keeping:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(kept.TERMS)
+        kept.forget_button("forget-on-data")

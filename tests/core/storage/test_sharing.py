@@ -34,7 +34,7 @@ def opened(url):
 
 
 def through_link(project, **more):
-    return opened(link.address("http://127.0.0.1/", link.project_parameters(project, {"fit": "Residuals"}, **more)))
+    return opened(link.address("http://127.0.0.1/", link.project_parameters(project, **more)))
 
 
 @pytest.mark.parametrize("project", [OWN, SAMPLE])
@@ -44,21 +44,36 @@ def test_a_project_survives_a_file_and_a_link_with_rows(project):
 
 
 def test_a_link_spells_out_every_setting():
-    assert {public_name(name) for name in SPECS} <= set(link.project_parameters(SAMPLE, {}))
-    assert through_link(SAMPLE).view == {"fit": "Residuals"}
+    assert {public_name(name) for name in SPECS} <= set(link.project_parameters(SAMPLE))
+
+
+def test_the_page_and_what_was_typed_travel_too():
+    seen = replace(OWN, page="Predict", view={"predict-a&b=c": "4,2", "level": "0.8"})
+    assert open_project(save_project(seen), LOCAL) == seen
+    assert through_link(seen).project.view == seen.view
+    model = core.load_model(FIXTURES / "model-v1.json")
+    assert link.open_link(link.model_parameters(model, seen.view)).view == seen.view
 
 
 def test_by_default_a_link_holds_no_rows_and_no_corrected_values():
     result = through_link(OWN)
-    assert result.project == replace(OWN, source=Absent(UPLOAD.name, UPLOAD.digest), edits=Edits((), (4,)))
-    assert result.edits_lost
+    absent = Absent(UPLOAD.name, UPLOAD.digest)
+    assert result.project == replace(OWN, source=absent, edits=Edits((), (4,)), edits_lost=True)
+
+
+def test_lost_edits_are_still_owned_up_to_when_the_link_is_passed_on():
+    received = through_link(OWN).project.with_file(UPLOAD, LOCAL)
+    assert through_link(received, with_rows=True).project.edits_lost
+    assert open_project(save_project(received), LOCAL).edits_lost
 
 
 def test_version_1_links_and_project_files_open_whole():
     sample, rows, model = (FIXTURES / "links-v1.txt").read_text().split()
-    assert (opened(sample).project, opened(rows).project) == (SAMPLE, OWN)
+    as_then = {"curve": "polynomial", "loss": "squared", "groups": "none", "empty_cells": "drop"}
+    old_sample, old_own = (replace(each, settings=each.settings.but(**as_then)) for each in (SAMPLE, OWN))
+    assert (opened(sample).project, opened(rows).project) == (old_sample, old_own)
     assert opened(model).model.to_json() == core.load_model(FIXTURES / "model-v1.json").to_json()
-    assert open_project((FIXTURES / "project-v1.descentlab").read_bytes(), LOCAL) == OWN
+    assert open_project((FIXTURES / "project-v1.descentlab").read_bytes(), LOCAL) == old_own
     assert SAMPLE.source.curve.table().iloc[54].tolist() == pytest.approx([0.385709232, 7.297792987])
 
 
@@ -83,7 +98,7 @@ def test_a_table_too_large_for_a_link_is_sent_to_the_project_file():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"v": "2"}, "newer Descent Lab"),
+        ({"v": "3"}, "newer Descent Lab"),
         ({"degree": "99"}, "Degree must be"),
         ({"rows": "1e12"}, "Rows must be"),
         ({"edits": "AAAA"}, "damaged"),
@@ -93,11 +108,11 @@ def test_a_table_too_large_for_a_link_is_sent_to_the_project_file():
 )
 def test_a_bad_link_names_its_fault(change, message):
     with pytest.raises(InputError, match=message):
-        link.open_link(link.project_parameters(SAMPLE, {}) | change)
+        link.open_link(link.project_parameters(SAMPLE) | change)
 
 
 def test_a_link_or_file_cut_anywhere_is_refused():
-    url, content = link.address("/", link.project_parameters(OWN, {}, with_rows=True)), save_project(OWN)
+    url, content = link.address("/", link.project_parameters(OWN, with_rows=True)), save_project(OWN)
     for length in range(3, len(url) - len("end=1"), 7):
         with pytest.raises(InputError):
             opened(url[:length])
