@@ -1,11 +1,12 @@
 """A curve that is one expression of the features and its parameters: a named curve, or one that a user typed."""
 
-from collections.abc import Sequence
-from functools import cached_property
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from core.curves.curve import Curve
 from core.curves.expression import Expression, derivative, evaluate, number, parameter_at, substituted
@@ -18,13 +19,15 @@ class Parameter(Struct, frozen=True, omit_defaults=True):
     low: float | None = None
     high: float | None = None
     start: float | None = None
+    level: str = ""  # of the category, where each level has its own curve
 
 
-class Derived(Struct, frozen=True):
+class Derived(Struct, frozen=True, omit_defaults=True):
     """A figure that follows from the parameters, such as a half-life."""
 
     name: str
     expression: Expression
+    level: str = ""
 
 
 class Formula(Curve, frozen=True, kw_only=True, tag="formula"):
@@ -32,14 +35,15 @@ class Formula(Curve, frozen=True, kw_only=True, tag="formula"):
     tree: Expression
     parameters: tuple[Parameter, ...]
     derived: tuple[Derived, ...] = ()
-    inverse: Expression | None = None  # x from y, which stands in the place of input 0, where there is a closed form
+    inverse: Expression | None = None  # x from y, which stands in the place of x; only where x stands twice in the tree
+    conditions: tuple[Expression, ...] = ()  # each stays positive, to tell apart two ways of writing one curve
 
     @property
     def size(self) -> int:
         return len(self.parameters)
 
     def names(self, features: Sequence[Feature]) -> list[str]:
-        return [parameter.name for parameter in self.parameters]
+        return [full_name(parameter) for parameter in self.parameters]
 
     def raw(self, parameters: Floats, x: Floats) -> Floats:
         (values,) = evaluate([self.tree], x, np.moveaxis(parameters, -1, 0)[..., None])
@@ -49,11 +53,44 @@ class Formula(Curve, frozen=True, kw_only=True, tag="formula"):
         table = np.empty((self.size, x.shape[1]))
         for row, values in zip(table, evaluate(self.slopes, x, parameters), strict=True):
             row[:] = values
-        return table
+        return without_gaps(table)
 
     def expression(self, parameters: Floats) -> Expression:
         return substituted(self.tree, lambda leaf: number(parameters[leaf.place]) if leaf.op == "parameter" else leaf)
 
     @cached_property
     def slopes(self) -> list[Expression]:
-        return [derivative(self.tree, parameter_at(place)) for place in range(self.size)]
+        return [slope_of(self.tree, place) for place in range(self.size)]
+
+    @cached_property
+    def bounds(self) -> tuple[Floats, Floats]:
+        low = [-np.inf if each.low is None else each.low for each in self.parameters]
+        high = [np.inf if each.high is None else each.high for each in self.parameters]
+        return np.array(low, dtype=float), np.array(high, dtype=float)
+
+    def with_leaves(self, replacement: Callable[[Expression], Expression], **changes: Any) -> "Formula":
+        """With the leaves of all its trees replaced, and then these changes."""
+        replaced = {
+            "tree": substituted(self.tree, replacement),
+            "derived": tuple(
+                replace(each, expression=substituted(each.expression, replacement)) for each in self.derived
+            ),
+            "inverse": self.inverse and substituted(self.inverse, replacement),
+            "conditions": tuple(substituted(each, replacement) for each in self.conditions),
+        }
+        return replace(self, **replaced | changes)
+
+
+def full_name(figure: Parameter | Derived) -> str:
+    return f"{figure.name}[{figure.level}]" if figure.level else figure.name
+
+
+@lru_cache(maxsize=512)
+def slope_of(tree: Expression, place: int) -> Expression:
+    return derivative(tree, parameter_at(place))
+
+
+def without_gaps(slopes: Floats) -> Floats:
+    """The chain rule gives 0·∞ or ∞/∞ where a curve is flat, as at a dose of zero. The slope there is 0."""
+    with np.errstate(all="ignore"):
+        return slopes if np.isfinite(slopes.sum()) else np.where(np.isfinite(slopes), slopes, 0.0)
