@@ -20,7 +20,7 @@ LOSSES: dict[str, Callable[[Rows, tuple[str, ...], Settings], Loss]] = {
     "huber": lambda rows, classes, settings: Huber.of(rows),
     "poisson": lambda rows, classes, settings: Poisson.of(rows, settings.target),
     "logistic": lambda rows, classes, settings: (
-        Logistic(labels=classes, threshold=settings.threshold) if len(classes) == 2 else Multinomial(labels=classes)
+        Logistic(labels=classes) if len(classes) == 2 else Multinomial(labels=classes)
     ),
 }
 

@@ -78,6 +78,9 @@ class Logistic(ClassLoss, frozen=True, kw_only=True, tag="logistic"):
     def decide(self, predicted: Floats) -> Indices:
         return (predicted >= self.threshold).astype(np.intp)
 
+    def at_threshold(self, threshold: float) -> "Logistic":
+        return Logistic(labels=self.labels, threshold=threshold)
+
     def link_expressions(self, raw: list[Expression]) -> list[Expression]:
         return [1 / (1 + call("exp", call("min", -raw[0], LARGEST_EXPONENT)))]
 

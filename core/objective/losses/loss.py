@@ -82,6 +82,10 @@ class Loss(Struct, frozen=True, kw_only=True, tag_field="kind"):
         """The number of the class that each row is given."""
         return np.argmax(predicted, axis=-2)
 
+    def at_threshold(self, threshold: float) -> "Loss":
+        """The threshold plays no part in fitting, so it is set last, and moving it costs no refit."""
+        return self
+
     def link_expressions(self, raw: list[Expression]) -> list[Expression]:
         """`predict`, for exports: from one tree for each output, one for each number predicted."""
         return raw
