@@ -5,35 +5,51 @@ import pytest
 from core import InputError
 from core.limits import MEGABYTE
 from core.storage.project import Upload
-from dashboard.hosting import LIMITS_VARIABLE
+from dashboard import hosting
 from dashboard.session.visit import Visit
+from tests.oracles import noisy_table
 
 
-def file_of(megabytes, name="table.csv"):
-    remark = "a" * 1000
-    rows = (f"{row},{row % 7},{remark}\n" for row in range(int(megabytes * MEGABYTE) // 1010))
-    return Upload(name, f"x,y,remark\n{''.join(rows)}".encode())
-
-
-def visitor_with(megabytes):
+def visitor_with(upload):
     visit = Visit()
-    visit.upload(file_of(megabytes))
+    visit.upload(upload)
     return visit
 
 
-def test_a_full_server_refuses_large_files_until_someone_leaves():
-    visits, late = [visitor_with(9) for _ in range(2)], visitor_with(0.9)
-    with pytest.raises(InputError, match="no room"):
-        late.upload(file_of(9, "large.csv"))
-    assert (late.loaded.table.name, late.screen.rejected) == ("table.csv", None)
+def short_rows(name="dense.csv"):
+    """Under 1 MB as a file, and 3 MB as a table."""
+    return Upload(name, b"x,y\n" + b"1,2\n2,5\n3,7\n4,8\n" * 50_000)
 
-    visits[0].upload(file_of(9.5, "in its place.csv"))
-    visits.pop(0)
+
+@pytest.fixture
+def small_server(monkeypatch):
     gc.collect()
-    late.upload(file_of(9, "large.csv"))
-    assert late.loaded.table.name == "large.csv"
+    monkeypatch.setattr(hosting, "_held", {})
+    monkeypatch.setattr(hosting, "ROOM", 30 * MEGABYTE)
 
 
-def test_ones_own_machine_has_no_such_limit(monkeypatch):
-    monkeypatch.setenv(LIMITS_VARIABLE, "local")
-    assert all(visit.loaded for visit in [visitor_with(9) for _ in range(3)])
+def test_a_full_server_refuses_a_small_file_of_a_large_table_until_someone_leaves(small_server):
+    visits = [visitor_with(short_rows()) for _ in range(2)]
+    late = visitor_with(Upload("small.csv", noisy_table().to_csv().encode()))
+    with pytest.raises(InputError, match="no room"):
+        late.upload(short_rows())
+    assert late.loaded.table.name == "small.csv"
+
+    visits[0].upload(short_rows("in its place.csv"))
+    visits.pop().clear()
+    gc.collect()
+    late.upload(short_rows())
+    assert late.loaded.table.name == "dense.csv"
+
+
+def test_files_that_take_little_memory_do_not_fill_the_server():
+    content = noisy_table(200_000).to_csv(index=False).encode()
+    assert len(content) > 6 * MEGABYTE
+    visits = [visitor_with(Upload("large.csv", content)) for _ in range(5)]
+    assert [len(visit.loaded.frame) for visit in visits] == [200_000] * 5
+
+
+def test_ones_own_machine_has_no_such_limit(small_server, monkeypatch):
+    monkeypatch.setenv(hosting.LIMITS_VARIABLE, "local")
+    visits = [visitor_with(short_rows()) for _ in range(3)]
+    assert [len(visit.loaded.frame) for visit in visits] == [200_000] * 3
