@@ -7,6 +7,7 @@ from core.support.arrays import Floats
 _FEWEST_STEPS, _MOST_STEPS = 30, 4_096
 _TREND_DEGREE = 5
 _STANDARD_ERRORS = 2.5
+_REPEATING = 6  # an F ratio
 _LEAST_FALL, _MOST_FALL = 0.3, 2.6  # of the spectrum: 0 for independent noise, 1 for a random walk
 
 
@@ -21,6 +22,19 @@ def has_serial_errors(y: Floats) -> bool:
         return False
     fall, error = _fall_of_spectrum(y)
     return max(_LEAST_FALL, _STANDARD_ERRORS * error) < fall < _MOST_FALL and _bends_like_a_walk(y)
+
+
+def repeats_after(y: Floats, period: int) -> bool:
+    """Whether three periods or more rise and fall alike, by an analysis of variance of the steps."""
+    cycles = (min(len(y), _MOST_STEPS) - 1) // period
+    if cycles < 3:
+        return False
+    steps = np.diff(y)[-cycles * period :].reshape(cycles, period)
+    steps = steps - steps.mean(axis=1, keepdims=True)
+    shape = steps.mean(axis=0)
+    # What a smooth curve repeats is a slope that changes, and that does not come back to where it began.
+    comes_back = np.ptp(np.sign(np.diff(shape))) > 0
+    return bool(comes_back and cycles * shape.var() > _REPEATING * steps.var(axis=0, ddof=1).mean())
 
 
 def _fall_of_spectrum(y: Floats) -> tuple[float, float]:

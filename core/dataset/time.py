@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.dataset.features import as_numbers
-from core.dataset.serial import has_serial_errors
+from core.dataset.serial import has_serial_errors, repeats_after
 from core.settings import AUTO, Settings
 from core.support.arrays import Floats
 from core.tables import column_kind
@@ -24,6 +24,14 @@ _DIVISIONS = {
 _COUNTER_NAME = re.compile(
     r"^t$|(?<![a-z])(?:time|step|period|tick|second|minute|hour|day|week|month|quarter|year)s?(?![a-z])", re.I
 )
+# How many steps of a counter with such a name make each season.
+_PERIODS = {
+    "hour": {"day": 24.0, "week": 168.0},
+    "day": {"week": 7.0, "year": 365.25},
+    "week": {"year": 52.18},
+    "month": {"year": 12.0},
+    "quarter": {"year": 4.0},
+}
 _FEWEST_REPEATED_MOMENTS = 16
 _MOST_LABELS_OF_A_PANEL = 2
 MOST_OTHER_FEATURES = 5  # beside time, in a series
@@ -75,6 +83,12 @@ def division_of(name: str, levels: Iterable[object] = ()) -> str:
     if spellings and all(re.fullmatch("q[1-4]", text) for text in spellings):
         return "quarter"
     return next((division for division, (pattern, _, _) in _DIVISIONS.items() if pattern.search(name)), "")
+
+
+def counter_periods(name: str) -> dict[str, float]:
+    """The seasons that a step counter's name suggests, each with its number of steps."""
+    words = re.findall("[a-z]+", name.lower())
+    return next((periods for unit, periods in _PERIODS.items() if unit in words or f"{unit}s" in words), {})
 
 
 def place_of(level: object) -> float:
@@ -154,7 +168,11 @@ def _counts_steps(rows: pd.DataFrame, target: str, name: str, is_named: bool) ->
     gaps = np.diff(steps[order])
     if len(gaps) < 2 or gaps.min() == 0 or not (is_named or gaps.min() == 1):
         return False
-    return _share_of_even_steps(steps[order]) >= 0.6 and has_serial_errors(as_numbers(rows[target])[order])
+    if _share_of_even_steps(steps[order]) < 0.6:
+        return False
+    y = as_numbers(rows[target])[order]
+    periods = counter_periods(name).values() if gaps.min() == 1 else ()
+    return has_serial_errors(y) or any(repeats_after(y, round(period)) for period in periods)
 
 
 def _share_of_even_steps(ordered: Floats) -> float:

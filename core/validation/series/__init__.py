@@ -1,0 +1,1 @@
+"""Choosing a trend and its seasons, for rows in time order."""
