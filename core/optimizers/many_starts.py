@@ -28,10 +28,22 @@ def minimise(candidate: Candidate, rows: Rows, watch: Watch) -> tuple[Floats, Fl
     theta = lowest_minimum(curve, loss, rows, watch) if candidate.near is None else candidate.near
     if theta is None:
         raise no_fit(curve)
+    if loss.has_scale:
+        loss, theta = _with_own_scale(curve, loss, _spread(rows, 4 * _WARM_UP_ROWS), theta, watch)
     if len(rows) > 4 * _WARM_UP_ROWS:
         theta = polish(curve, loss, _spread(rows, _WARM_UP_ROWS), theta, watch, tolerance=1e-4)
     theta = polish(curve, loss, rows, theta, watch, tolerance=1e-12 * max(len(rows) / 1_000, 1))
     return theta, _rough_start(curve, loss, _spread(rows, _JUDGING_ROWS), theta)
+
+
+def _with_own_scale(curve: Formula, loss: Loss, rows: Rows, theta: Floats, watch: Watch) -> tuple[Loss, Floats]:
+    """For a loss that takes its scale from the residuals of its own fit."""
+    for _ in range(50):
+        loss, before = loss.rescaled(curve.raw(theta, rows.x), rows.y, rows.weights), theta
+        theta = polish(curve, loss, rows, theta, watch, steps=3)
+        if np.allclose(theta, before, rtol=1e-9, atol=0):
+            break
+    return loss, theta
 
 
 def no_fit(curve: Formula) -> InputError:
