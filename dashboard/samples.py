@@ -10,6 +10,7 @@ from core import InputError, Settings
 from core.storage.project import Project, Sample
 from core.tables import Table
 from core.tables.samples import textbook_table
+from dashboard import made_up
 
 GENERATED = "generated"
 
@@ -31,10 +32,27 @@ def _from_plotly(sample: Sample) -> pd.DataFrame:
 
 
 _Y_ON_X = Settings(target="y", features=("x",))
+_OF_A_HOUSE = ("area", "bedrooms", "age", "km to station", "district", "garden", "photos in listing")
 _PRICE_LINE = Settings(target="price", features=("size",), degree=1)
 
 OFFERS = {
     GENERATED: Offer("Generated curve", lambda sample: sample.curve.table(), _Y_ON_X),
+    "clearance": Offer(
+        "A curve: a drug's half-life",
+        lambda _: made_up.clearance(),
+        Settings(target="concentration", features=("hours",)),
+    ),
+    "standards": Offer(
+        "A calibration: assay standards",
+        lambda _: made_up.standards(),
+        Settings(target="absorbance", features=("concentration",)),
+    ),
+    "houses": Offer(
+        "A wide table: house prices", lambda _: made_up.houses(), Settings(target="price", features=_OF_A_HOUSE)
+    ),
+    "visitors": Offer(
+        "A series: monthly visitors", lambda _: made_up.visitors(), Settings(target="visitors", features=("month",))
+    ),
     "exact-line": Offer("A line you can see", _textbook, _PRICE_LINE),
     "prices": Offer("A line you cannot see", _textbook, _PRICE_LINE),
     "five-points": Offer("Five points", _textbook, _Y_ON_X),
