@@ -1,10 +1,13 @@
 """What a visitor may ask of one's own machine, or of a shared server."""
 
+import ctypes
 import gc
 import io
 import os
+import platform
 import zipfile
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from threading import RLock
 from weakref import finalize
 
@@ -22,6 +25,10 @@ _COPIES = 4  # of a table, once it is encoded, dealt into folds and fitted
 
 _held: dict[int, int] = {}  # the bytes of each file and table in memory, by its id
 _counting, _reading = RLock(), RLock()
+
+
+class NoRoomError(InputError):
+    """Nothing is wrong with the file."""
 
 
 def limits() -> Limits:
@@ -45,7 +52,7 @@ def _make_room(holder: object, size: int, leaving: object) -> None:
             return
         others = sum(_held.copy().values()) - _held.get(id(leaving), 0)
         if size > _ALWAYS_FITS and others + size > ROOM:
-            raise InputError(
+            raise NoRoomError(
                 "This server has no room for another large table just now. Try again in a few minutes, use fewer "
                 "rows, or run Descent Lab on your own machine."
             )
@@ -53,15 +60,25 @@ def _make_room(holder: object, size: int, leaving: object) -> None:
         finalize(holder, _held.pop, id(holder))
 
 
-def turn_to_read(upload: Upload) -> AbstractContextManager[object]:
+@contextmanager
+def turn_to_read(upload: Upload) -> Iterator[None]:
     """Reading takes many times a table's memory for a moment, so a host reads one large or packed file at a time."""
     may_be_large = len(upload.content) > MEGABYTE or zipfile.is_zipfile(io.BytesIO(upload.content))
-    return _reading if may_be_large and limits() is HOSTED else nullcontext()
+    if limits() is LOCAL or not may_be_large:
+        yield
+        return
+    with _reading:
+        return_memory()
+        yield
+        return_memory()
 
 
 def return_memory() -> None:
+    """The allocators hold on to what was freed, and a host counts that against the server."""
     gc.collect()
     pa.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def is_loopback(host: str | None) -> bool:

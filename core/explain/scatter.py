@@ -28,20 +28,20 @@ class Points:
 class Scatter:
     frame: pd.DataFrame  # with the excluded rows
     target: str
-    along: str | None  # None for the prediction
+    along: str  # empty for the prediction
     model: Model | None
 
     @staticmethod
-    def choices(frame: pd.DataFrame, target: str, features: Sequence[str], model: Model | None) -> list[str | None]:
+    def choices(frame: pd.DataFrame, target: str, features: Sequence[str], model: Model | None) -> list[str]:
         """With several features, no curve along one of them shows which rows are off. The prediction does."""
-        drawable: list[str | None] = [name for name in features if column_kind(frame[name]) != "text"]
+        drawable = [name for name in features if column_kind(frame[name]) != "text"]
         if column_kind(frame[target]) == "text":
             return []
         predicts_number = model and len(features) > 1 and column_kind(frame[target]) == "number"
-        return [None, *drawable] if predicts_number else drawable
+        return ["", *drawable] if predicts_number else drawable
 
-    def levels(self, name: str | None) -> list[str]:
-        is_label = name is not None and column_kind(self.frame[name]) == "category"
+    def levels(self, name: str) -> list[str]:
+        is_label = name and column_kind(self.frame[name]) == "category"
         return [str(level) for level in self.frame[name].astype("category").cat.categories] if is_label else []
 
     def included(self, excluded: Indices) -> Points:
@@ -77,7 +77,7 @@ class Scatter:
         if not self.model or not len(drawn.rows) or self.levels(self.target) or self.levels(self.along):
             return None
         ends = np.array([drawn.x.min(), drawn.x.max()])
-        if self.along is None:
+        if not self.along:
             return ends, ends
         if len(self.model.features) > 1 or getattr(self.model, "classes", None):
             return None
@@ -86,7 +86,7 @@ class Scatter:
 
     def _points(self, rows: Indices) -> Points:
         frame = self.frame.iloc[rows]
-        if self.along is None:
+        if not self.along:
             assert self.model
             x = np.asarray(self.model.predict(frame), dtype=float)
         else:

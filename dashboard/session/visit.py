@@ -14,7 +14,7 @@ from core.storage.project import Absent, Project, Upload
 from core.support.watch import Watch
 from core.tables import ReadOptions, Table
 from core.tables.edits import Edits
-from dashboard.hosting import admit, limits
+from dashboard.hosting import NoRoomError, admit, limits
 from dashboard.session.keeping import Keeper
 from dashboard.session.results import Loaded, Results, read
 from dashboard.session.screen import Screen, Widgets
@@ -119,7 +119,7 @@ class Visit:
         try:
             self.open(project)
         except InputError as error:
-            self.screen.rejected = project
+            self.screen.rejected = None if isinstance(error, NoRoomError) else project
             kept = " The previous table is still loaded." if self.loaded else ""
             raise InputError(f"{upload.name}: {error}{kept}") from error
         self.screen.notice = notice

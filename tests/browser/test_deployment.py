@@ -10,7 +10,8 @@ import time
 import psutil
 import pytest
 
-from tests.driving import AS_HOSTS_DO, ROOT, free_port, serving, wait_for
+from tests.driving import AS_HOSTS_DO, CLOUD_OVERRIDES, ROOT, free_port, serving, wait_for
+from tests.oracles import noisy_table
 
 NGINX = shutil.which("nginx", path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
 THEME_BLUE = "rgb(11, 99, 182)"
@@ -58,7 +59,7 @@ def test_an_installed_copy_opens_themed_on_loopback_with_no_statistics(visitor, 
 def test_hosted_behind_nginx_under_a_sub_path(visitor, tmp_path):
     """The location block is the one in the manual."""
     location = (ROOT / "docs/hosting.md").read_text(encoding="utf-8").split("```nginx\n")[1].split("```")[0]
-    with serving(AS_HOSTS_DO, ["--server.baseUrlPath=lab"], path="/lab") as (inner, _):
+    with serving(AS_HOSTS_DO, ["--server.baseUrlPath=lab"], path="/lab", overrides=CLOUD_OVERRIDES) as (inner, server):
         port = free_port()
         folders = "".join(
             f"{kind}_temp_path {tmp_path}/{kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
@@ -68,12 +69,20 @@ def test_hosted_behind_nginx_under_a_sub_path(visitor, tmp_path):
             "server "
             f"{{ listen 127.0.0.1:{port}; {location.replace('http://127.0.0.1:8501', inner.removesuffix('/lab'))} }} }}"
         )
-        proxy = subprocess.Popen([NGINX, "-e", "stderr", "-c", tmp_path / "nginx.conf"])
+        proxy = subprocess.Popen(
+            [NGINX, "-e", "stderr", "-g", f"error_log {tmp_path}/log warn;", "-c", tmp_path / "nginx.conf"]
+        )
         try:
             wait_for(outer := f"http://127.0.0.1:{port}/lab/")
             app = visitor(outer)
             assert is_themed(app)
             assert "10MB" in app.text
+            written = psutil.Process(server.pid).io_counters().write_chars
+            app.upload("large.csv", noisy_table(100_000).to_csv().encode())
+            assert psutil.Process(server.pid).io_counters().write_chars - written < 1_000_000, "it went to disk"
+            app.reload()
+            assert "100,000 rows" in app.text
+            assert "temporary file" not in (tmp_path / "log").read_text()
             app.upload("line.csv", b"x,y\n1,2\n2,4\n3,6\n5,10\n")
             assert app.download("Download the model", tmp_path).stat().st_size
             app.go("Export")
@@ -89,14 +98,13 @@ def test_a_visitors_table_is_freed_after_they_leave(visitor, tmp_path):
     freed = tmp_path / "freed"
     (tmp_path / "watched.py").write_text(
         "import pathlib, weakref, streamlit\n"
-        "from dashboard import state\n"
-        "from dashboard.parts import leaving\n"
         "from dashboard.samples import sample_project\n"
-        "visit = streamlit.session_state.setdefault('visit', state.Visit())\n"
-        "visit.open(sample_project('prices'))\n"
-        "visit.fit(state.Watch())\n"
-        f"weakref.finalize(visit.loaded.dataset, pathlib.Path({str(freed)!r}).touch)\n"
-        "leaving.free_on_leaving(visit)\n"
+        "from dashboard.session.current import taking_turn\n"
+        "from dashboard.session.leaving import free_on_leaving\n"
+        "with taking_turn() as visit:\n"
+        "    visit.open(sample_project('prices'))\n"
+        f"    weakref.finalize(visit.loaded.table, pathlib.Path({str(freed)!r}).touch)\n"
+        "    free_on_leaving(visit)\n"
         "streamlit.write('loaded')\n"
     )
     command = [word.replace("dashboard/app.py", str(tmp_path / "watched.py")) for word in AS_HOSTS_DO]

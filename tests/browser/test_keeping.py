@@ -122,7 +122,7 @@ def test_a_table_too_large_to_keep_says_so_and_its_edits_wait_for_it(visitor, la
     app.upload("large.csv", large_file)
     assert "too large to keep" in app.text
     app.go("Data")
-    app.enter_cell(0.5, 3, "6")
+    app.enter_cell(0.3, 3, "6")
     app.go("Fit")
     assert app.equation == MENDED
     app.reload()

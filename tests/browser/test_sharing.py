@@ -34,13 +34,13 @@ def test_a_link_reopens_the_page_sample_and_settings(visitor):
     assert app.text == other.text
 
 
-def test_a_link_or_a_reload_asks_for_the_users_file_by_name(tuned, visitor):
+def test_a_link_asks_for_the_users_file_by_name(tuned, visitor):
     expected = numbers(tuned)
-    for app in (visitor(tuned.link()), visitor(tuned.page.url)):
-        assert "Upload lab.csv" in app.text
-        assert not app.main.locator(".js-plotly-plot").count()
-        app.upload("lab.csv", CONTENT)
-        assert numbers(app) == expected
+    app = visitor(tuned.link())
+    assert "Upload lab.csv" in app.text
+    assert not app.main.locator(".js-plotly-plot").count()
+    app.upload("lab.csv", CONTENT)
+    assert numbers(app) == expected
 
 
 def test_a_link_with_the_table_or_the_model_and_a_project_file(tuned, visitor, tmp_path):
@@ -71,8 +71,11 @@ def test_two_visitors_with_files_of_one_name_get_their_own_results(visitor):
     assert (first.equation, second.equation) == ("y = 2·x", "y = 3·x")
 
 
-def test_back_undoes_a_setting(visitor):
+@pytest.mark.parametrize("own", [False, True])
+def test_back_undoes_a_setting(visitor, own):
     app = visitor()
+    if own:
+        app.upload("lab.csv", CONTENT)
     before = app.equation
     app.choose("Penalty", "ridge")
     assert app.equation != before

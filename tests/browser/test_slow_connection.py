@@ -1,9 +1,12 @@
 """A second click made before the answer to the first has arrived. It repeats the old value of every control."""
 
+import io
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
+
+from tests.oracles import noisy_table
 
 LINE = b"x,y\n1,2\n2,4\n3,6\n5,10\n"
 
@@ -140,6 +143,31 @@ def test_a_page_change_does_not_cancel_an_upload(app):
     expect(app.page.get_by_test_id("stFileUploader")).to_be_hidden()
     on_its_way[0].continue_()
     expect(app.main).to_contain_text("y = 2·x")
+
+
+def test_a_setting_changed_while_a_file_is_on_its_way_holds(app):
+    on_its_way = []
+    app.page.route("**/upload_file/**", lambda route: on_its_way.append(route))
+    app.page.locator("input[type=file]").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": LINE})
+    while not on_its_way:
+        app.page.wait_for_timeout(20)
+    app.type("Iterations, typed", "7")
+    on_its_way[0].continue_()
+    expect(app.main).to_contain_text("a.csv · 4 rows")
+    app.settle()
+    expect(app.page.get_by_label("Iterations, typed")).to_have_value("7")
+
+
+def test_clicks_made_while_a_workbook_is_read_all_hold(visitor):
+    noisy_table(40_000).to_excel(book := io.BytesIO(), index=False)
+    app = visitor()
+    app.page.locator("input[type=file]").set_input_files({"name": "a.xlsx", "mimeType": "", "buffer": book.getvalue()})
+    for title in ("Data", "Fit", "Export", "Data"):
+        app.page.get_by_test_id("stTopNavLink").filter(has_text=title).last.click()
+    expect(app.main).to_contain_text("a.xlsx · 40,000 rows")
+    app.settle()
+    assert "Exclude points" in app.text
+    assert not app.main.get_by_test_id("stAlert").count()
 
 
 def test_an_upload_is_taken_once(app):

@@ -33,7 +33,7 @@ def test_a_full_server_refuses_a_small_file_of_a_large_table_until_someone_leave
     late = visitor_with(Upload("small.csv", noisy_table().to_csv().encode()))
     with pytest.raises(InputError, match="no room"):
         late.upload(short_rows())
-    assert late.loaded.table.name == "small.csv"
+    assert (late.loaded.table.name, late.screen.rejected) == ("small.csv", None)
 
     visits[0].upload(short_rows("in its place.csv"))
     visits.pop().clear()

@@ -22,7 +22,7 @@ def exclusions() -> None:
     settings, excluded = state.settings, state.edits.excluded
     with st.container(horizontal=True, vertical_alignment="bottom"):
         across = Scatter.choices(loaded().corrected, settings.target, settings.features, model)
-        along = across[0] if across else None
+        along = across[0] if across else ""
         if len(across) > 1:
             along = choice(st.selectbox, "Across", "exclude-along", across, format_func=_title, width=200)
         by_box = switch("Select several with a box", "by-box")
@@ -53,7 +53,7 @@ def exclusions() -> None:
     key = f"exclude-{state.widgets.token}-{state.widgets.tables_held}-{along}-{by_box}-{restores}"
     drawn = exclusion_chart(scatter, np.array(excluded, dtype=int), by_box)
     chart(drawn, "The data, with points to select", key=key, on_select=on_change("exclude", key, take))
-    if along is None:
+    if not along:
         st.caption("Each row is drawn against what the model predicts for it, so an outlier is far from the line.")
     if model:
         results.show_equation(model)
@@ -68,5 +68,5 @@ def _model() -> Model | None:
         return None
 
 
-def _title(along: str | None) -> str:
-    return "the prediction" if along is None else along
+def _title(along: str) -> str:
+    return along or "the prediction"
