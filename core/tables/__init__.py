@@ -2,12 +2,13 @@
 
 from core.tables.choosing import choose_features, id_columns
 from core.tables.frames import as_table
+from core.tables.labels import level_codes
 from core.tables.names import find_column
 from core.tables.options import ReadOptions
 from core.tables.reader import read_cells, read_table
 from core.tables.suggest import suggest_columns
 from core.tables.table import ColumnFormat, SkippedLine, Table, column_kind
-from core.tables.values import level_codes, read_values, why_unreadable
+from core.tables.values import read_values, why_unreadable
 
 __all__ = [
     "ColumnFormat",

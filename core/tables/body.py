@@ -6,13 +6,8 @@ from itertools import pairwise
 
 from core.tables.date_spelling import is_date
 from core.tables.rows import Row, extent, usual
-from core.tables.spelling import FOOTNOTE, is_value, is_word
+from core.tables.spelling import FOOTNOTE, UNIT, is_value, is_word
 
-UNIT = re.compile(
-    r"[(\[].*[)\]]|.{0,4}/.{1,4}|[^\w\s].{0,2}|(?:[kMGmµμcdnh]?(?:m|g|s|l|L|Pa|W|Wh|V|A|N|J|Hz|mol|bar)[²³23]?)"
-    r"|(?i:units?|deg ?[CF]?|[CFKht]|sec|seconds|min|hours|days?|years?|yr|pcs|ppm|ppb|rpm|mph|lbs?|ft|in|psi"
-    r"|USD|EUR|GBP)"
-)
 DETAIL = re.compile(r"(?:title|author|source|operator|user|project|export|creat|generat|report)", re.IGNORECASE)
 
 
@@ -24,7 +19,7 @@ class Body:
         self.values = {row.line: {place for place, cell in enumerate(row.cells) if is_value(cell)} for row in rows}
         self.words = {
             line: {place for place, cell in enumerate(cells) if place not in self.values[line] and is_word(cell)}
-            for line, cells in rows
+            for line, cells, _ in rows
         }
         # Details above a short table can outnumber its rows, but they hold fewer values.
         valued = [row for row in rows if self.values[row.line]] or rows
@@ -117,7 +112,7 @@ class Body:
         """Whether the row's values are years, dates or settings in order, over columns that hold something else."""
         places = sorted(self.values[row.line])
         labels = [row.cells[place] for place in places]
-        cells_below = (cell for line, cells in self.typical if line > row.line for cell in enumerate(cells))
+        cells_below = (cell for line, cells, _ in self.typical if line > row.line for cell in enumerate(cells))
         below = [cell for place, cell in cells_below if cell and place in self.values[row.line]]
         if self._counts_columns(row) or self._heads_two_way_table(row):
             return bool(below)

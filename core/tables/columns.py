@@ -1,211 +1,176 @@
 """Giving each column its type: numbers, dates, a category or plain text."""
 
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import contextlib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.limits import MAX_LEVELS
-from core.support.threads import in_threads
 from core.tables.date_numbers import are_dates, dates_from_numbers
 from core.tables.date_spelling import is_date, lacks_year
-from core.tables.dates import NOT_A_DATE, parse_dates
-from core.tables.grid import Cells, Grid
-from core.tables.names import folded, tidied, unique_names
-from core.tables.numbers import numeric_marks, parse_numbers, points_look_decimal
-from core.tables.options import ReadOptions
-from core.tables.spelling import MISSING_LOWERCASE, is_word
-from core.tables.strings import Strings, among, as_mask, matches, spread_sample, strings, stripped
-from core.tables.table import MAX_LISTED, shortened
+from core.tables.dates import DURATION, parse_dates
+from core.tables.grid import Column
+from core.tables.labels import as_str, parse_labels
+from core.tables.numbers import parse_numbers
+from core.tables.options import DAY_FIRST, MONTH_FIRST, ReadOptions
+from core.tables.spelling import FAILED_NUMBER, MISSING_LOWERCASE, is_word
+from core.tables.strings import GLANCE, Strings, among, cells_at, matches, spread_sample, stripped
+from core.tables.table import MAX_LISTED, UNKNOWN, ColumnFormat, shortened
 
-GLANCE = 200  # cells that tell which type is worth trying
-LEVELS_THAT_LOOK_MISSING = {"none", "nil"}  # beside "mild" and "severe" they are answers
-
-
-@dataclass(frozen=True)
-class Column:
-    """A typed column, and what its cells showed about the file's formats."""
-
-    values: np.ndarray | pd.api.extensions.ExtensionArray
-    unreadable: dict[int, str] = field(default_factory=dict)
-    depends_on: str = ""  # what its reading turns on: "decimal", "date_order", "day_or_year" or "year"
-    proven: str | None = None  # the decimal mark or date order, where the cells allow only one
-    doubtful: int | None = None  # the position of a cell that reads two ways; the values are then text
-    looks_decimal: bool = False  # doubtful, but most likely written with decimal points
+FEW_NUMBERS = 10
+POSTCODE_NAME = re.compile(r"(?<![a-z])(?:zip|post(?:al)?.?code|zip.?code|plz|fips)(?![a-z])", re.IGNORECASE)
+CLOCK_NAME = re.compile(r"year|month|week|day|hour|min|sec|time|date|doy|^(?:yy|mm|dd|hh|hhmm)$", re.IGNORECASE)
 
 
-def type_column(name: str, cells: Cells, options: ReadOptions) -> Column:
+def type_column(
+    name: str, text: Strings, options: ReadOptions, known: ColumnFormat = UNKNOWN, stored: np.ndarray | None = None
+) -> Column:
+    """By its own cells. `known` is the format of the column that these cells are new values for."""
     kind = options.kind_of(name)
+    if options.missing:
+        text = pc.if_else(_is_marked(stripped(text), [mark.lower() for mark in options.missing]), "", text)
     if kind in ("category", "text"):
-        text = _without(stripped(cells.as_text()), {""}, options)
-        return Column(text.astype("category") if kind == "category" else text)
+        labels = as_str(text := stripped(text), among(text, [""]))
+        return Column(labels.astype("category") if kind == "category" else labels)
 
-    text = strings([]) if cells.text is None else cells.text
-    is_long_text = cells.numbers is None and len(text) > GLANCE
-    if is_long_text and not (kind or options.missing) and (column := _at_a_glance(cells, options)):
-        return column
-    text = stripped(text)
-    is_present = as_mask(text.is_valid()) & ~_is_marked(text, MISSING_LOWERCASE, options)
-    text, positions = text if is_present.all() else text.filter(is_present), np.flatnonzero(is_present)
-
-    glance = spread_sample(text, GLANCE)
+    glance = _glance(text)
     dates = sum(map(is_date, glance))
-    known = 0 if cells.numbers is None or not glance else np.count_nonzero(~np.isnan(cells.numbers))
-    if (kind == "date" and dates) or (kind is None and dates > len(glance) / 2 and len(text) >= known):
-        column = _date_column(cells, text, positions, options, is_forced=bool(kind))
+    if (kind == "date" and dates) or (kind != "date" and dates > len(glance) / 2):
+        column = _dates(name, text, options, replace(known, unit=DURATION) if kind == "number" else known)
+    elif kind or (sum(map(is_word, glance)) <= 0.8 * len(glance) and not _are_codes(name, glance)):
+        column = _numbers(name, text, options, known, stored)
     else:
-        column = _number_column(name, cells, text, positions, options, kind)
-    return column or _text_column(cells, options)
+        column = None
+    if column is None and all(map(lacks_year, glance)) and len(set(glance)) > len(glance) / 2:
+        return replace(parse_labels(text), doubt="year")
+    return column or parse_labels(text)
 
 
-def proven_values(columns: Iterable[Column], option: str) -> set[str]:
-    """The decimal marks, or the date orders, that these columns are sure to have."""
-    return {column.proven for column in columns if column.depends_on == option and column.proven}
+def settle(
+    columns: dict[str, Column],
+    texts: Mapping[str, Strings],
+    options: ReadOptions,
+    known: Mapping[str, ColumnFormat],
+    stored: Mapping[str, np.ndarray],
+    may_assume: bool = True,
+) -> ReadOptions:
+    """Settle doubtful columns by what the rest of the file shows, then by their known format. Gives what it showed."""
+    decimal = options.decimal or _only(column.format.decimal for column in columns.values())
+    orders = (column.format.date_order for column in columns.values())
+    order = options.date_order or _only(each for each in orders if each in (DAY_FIRST, MONTH_FIRST))
+    # With no sign of a decimal comma, not even the semicolons or dotted dates that go with it, 1.234 is what it seems.
+    two_ways = [name for name, column in columns.items() if column.doubt == "decimal"]
+    dotted = (matches(text[:GLANCE], r"^\s*\d\d?\.\d\d?\.\d\d(?:\d\d)?\b[^.]*$").any() for text in texts.values())
+    is_plain = may_assume and options.separator != ";" and not any(column.format.decimal for column in columns.values())
+    is_plain = is_plain and bool(two_ways) and not any(dotted)
+    is_plain = is_plain and all(_looks_decimal(name, texts[name]) for name in two_ways)
+
+    for name, column in columns.items():
+        own = known.get(name, UNKNOWN)
+        mark, own_order = decimal or own.decimal, order or own.date_order
+        if column.doubt == "decimal" and (mark == "." or (is_plain and not mark)):
+            columns[name] = replace(column, doubt="", is_assumed=not mark)
+        elif column.doubt == "decimal" and mark:
+            columns[name] = type_column(name, texts[name], replace(options, decimal=mark), own, stored.get(name))
+        elif column.doubt == "date_order" and own_order in (DAY_FIRST, MONTH_FIRST):
+            columns[name] = type_column(name, texts[name], replace(options, date_order=own_order), own)
+    return replace(options, decimal=decimal or ("." if is_plain else None), date_order=order)
 
 
-def ready_number_columns(first_rows: Grid, options: ReadOptions) -> tuple[dict[int, pa.DataType], str | None]:
-    """The columns that a parser may read straight as numbers, going by the first rows, and their decimal mark."""
-    typed = {
-        place: type_column(name, cells, options)
-        for place, (name, cells) in enumerate(zip(unique_names(first_rows.header), first_rows.columns, strict=True))
-    }
-    marks = proven_values(typed.values(), "decimal")
-    decimal = options.decimal or (marks.pop() if len(marks) == 1 else None)
-    plain = rf"^[-+]?[0-9]*{f'[{decimal}]?' if decimal else ''}[0-9]*(?:e[-+]?[0-9]+)?$"
-    ready = {}
-    for place, column in typed.items():
-        if isinstance(column.values, np.ndarray) and column.values.dtype == float:
-            readable = ~np.isnan(column.values)
-            if readable.any() and matches(first_rows.columns[place].as_text(), plain)[readable].all():
-                # While the mark is unknown, a later 1.234 must stay text until it is known.
-                ready[place] = pa.float64() if decimal else pa.int64()
-    return ready, decimal
+def _only(values: Iterable[str | None]) -> str | None:
+    distinct = set(values) - {None}
+    return distinct.pop() if len(distinct) == 1 else None
 
 
-def _at_a_glance(cells: Cells, options: ReadOptions) -> Column | None:
-    """Spare a long column of nothing but names, or nothing but dates, the search for missing and bad cells."""
-    glance = spread_sample(cells.text, GLANCE)
-    if all(is_word(cell) and not cell[:1].isdigit() for cell in set(stripped(strings(glance)).to_pylist())):
-        return _text_column(cells, options)
-    if all(map(is_date, glance)):
-        parsed = parse_dates(cells.text, options.date_order)
-        if parsed.doubtful is None and not parsed.may_lack_year and not np.isnat(parsed.values).any():
-            return Column(parsed.values, {}, "date_order", parsed.proven)
-    return None
-
-
-def _are_bands(words: Strings, numbers: np.ndarray) -> bool:
-    """Whether cells such as 3+ or 6-10 make a few whole numbers the levels of a category."""
-    if len(words) < max(10, 0.05 * len(numbers)):
+def _looks_decimal(name: str, text: Strings) -> bool:
+    """A program writes either three decimals always or no trailing zeros: 1.200 beside 850 is neither. Nor is money."""
+    cells = _glance(text) + stripped(text[: 10 * GLANCE]).to_pylist()
+    if "," in "".join(cells) or re.search(r"€|EUR\b", " ".join([name, *cells])):
         return False
-    is_band = matches(words, "^[0-9]+ ?(?:[-+–]|more|or |to )")
-    return bool(is_band.any() and (is_band | matches(words, "^[<>≤≥]")).all()) and len(np.unique(numbers)) <= 10
+    has_whole = any(re.fullmatch(r"[^.0-9]*+[0-9]++[^.]*", cell) for cell in cells)
+    return not (has_whole and any(re.search(r"\.[0-9]{2}0", cell) for cell in cells))
 
 
-def _number_column(
-    name: str, cells: Cells, text: Strings, positions: np.ndarray, options: ReadOptions, kind: str | None
-) -> Column | None:
-    values = np.full(len(cells), np.nan) if cells.numbers is None else cells.numbers
-    unreadable, proven = {}, None
-    if len(text):
-        parsed = parse_numbers(text, options.decimal)
-        values = values.copy()
-        values[positions] = parsed.values
-        failed, proven = np.isnan(parsed.values), parsed.proven
-        words = text.filter(failed)
-        words = words.filter(~matches(words, "^(?:#.*|[-+]?inf(?:inity)?)$"))  # these stand for a number
-        is_outvoted = len(words) > np.count_nonzero(~np.isnan(values)) or (failed.all() and cells.numbers is None)
-        if kind is None and (is_outvoted or _are_bands(words, values)):
-            return None
-        if parsed.doubtful is not None:
-            return _unsettled(cells, "decimal", positions[parsed.doubtful], points_look_decimal(text.filter(~failed)))
-        unreadable = _listed(text, positions, failed)
-    if marks := numeric_marks(options.missing):
-        values = np.where(np.isin(values, marks), np.nan, values)
-    if kind == "date" or (kind is None and are_dates(name, values)):
-        dates = dates_from_numbers(values)
-        lost = np.flatnonzero(np.isnat(dates) & ~np.isnan(values))[:MAX_LISTED]
-        return Column(dates, unreadable | {int(position): f"{values[position]:g}" for position in lost})
-    return Column(values, unreadable, "decimal", proven)
+def _is_marked(cells: Strings, marks: Iterable[str] = MISSING_LOWERCASE) -> np.ndarray:
+    return among(pc.utf8_lower(cells), list(marks))
 
 
-def _date_column(
-    cells: Cells, text: Strings, positions: np.ndarray, options: ReadOptions, is_forced: bool
-) -> Column | None:
-    parsed = parse_dates(text, options.date_order)
-    failed = np.isnat(parsed.values)
-    is_overruled = options.date_order and parsed.proven not in (None, options.date_order)
-    if not (is_forced or is_overruled) and failed.mean() > 0.5:
+def _glance(text: Strings) -> list[str]:
+    """Some of the cells that have a value."""
+    cells = [cell for cell in stripped(spread_sample(text)).to_pylist() if cell.lower() not in MISSING_LOWERCASE]
+    if len(text) > GLANCE and len(cells) < GLANCE / 10:
+        return _glance(filled) if len(filled := text.filter(~_is_marked(stripped(text)))) else []
+    return cells
+
+
+def _failures(text: Strings, values: np.ndarray) -> tuple[Strings, dict[int, str]]:
+    """The cells that gave no value and are no missing mark, and the first of them by position."""
+    rows = np.flatnonzero(pd.isna(values))
+    cells = stripped(cells_at(text, rows))
+    is_bad = ~_is_marked(cells) if len(rows) else np.zeros(0, bool)
+    bad = cells.filter(is_bad)
+    return bad, dict(zip(rows[is_bad].tolist(), map(shortened, bad[:MAX_LISTED].to_pylist()), strict=False))
+
+
+def _dates(name: str, text: Strings, options: ReadOptions, known: ColumnFormat) -> Column | None:
+    kind = options.kind_of(name)
+    column = parse_dates(name, text, options.date_order, known, is_forced=bool(kind))
+    if kind == "number" and column.values.dtype != float:
+        column = Column(np.full(len(text), np.nan))
+    bad, listed = _failures(text, column.values)
+    read = np.count_nonzero(~pd.isna(column.values))
+    if len(bad) > read and not (kind or (options.date_order and read)):
         return None
-    if parsed.doubtful is not None:
-        return _unsettled(cells, "date_order", positions[parsed.doubtful])
-    if parsed.may_lack_year and not is_forced:
-        return _unsettled(cells, "day_or_year", positions[failed.argmin()])
-    values = parsed.values
-    if len(values) < len(cells):
-        values = np.full(len(cells), NOT_A_DATE)
-        values[positions] = parsed.values
-    unreadable = _listed(text, positions, failed)
-    if cells.numbers is not None:
-        strays = np.flatnonzero(~np.isnan(cells.numbers) & ~np.isin(cells.numbers, numeric_marks(options.missing)))
-        unreadable |= _listed(cells.take(strays).as_text(), strays, np.ones(len(strays), bool))
-    return Column(values, unreadable, "date_order", parsed.proven)
+    return replace(column, unreadable=listed, doubt="" if kind and column.doubt == "day_or_year" else column.doubt)
 
 
-def _unsettled(cells: Cells, depends_on: str, example: int, looks_decimal: bool = False) -> Column:
-    text = _as_str(stripped(cells.as_text()))
-    return Column(text, depends_on=depends_on, doubtful=int(example), looks_decimal=looks_decimal)
+def _numbers(
+    name: str, text: Strings, options: ReadOptions, known: ColumnFormat, stored: np.ndarray | None
+) -> Column | None:
+    kind = options.kind_of(name)
+    column = parse_numbers(name, text, options.decimal, known if kind != "date" else UNKNOWN, stored)
+    values = column.values
+    if np.isinf(values).any():
+        values = np.where(np.isinf(values), np.nan, values)
+    bad, listed = _failures(text, values)
+    if not kind and (len(bad) or column.format.unit) and _are_labels(text, values, bad, column):
+        return None
+    for mark in options.missing:  # so that -200 also finds -200.0 and -200,0
+        with contextlib.suppress(ValueError):
+            values = np.where(values == float(mark.replace(",", ".")), np.nan, values)
+    if kind == "date" or (not kind and are_dates(name, values)):
+        dates = dates_from_numbers(values)
+        return Column(dates, unreadable=_failures(text, dates)[1])
+    return replace(
+        column, values=values, unreadable=listed, doubt="" if kind and column.doubt == "units" else column.doubt
+    )
 
 
-def _listed(text: Strings, positions: np.ndarray, failed: np.ndarray) -> dict[int, str]:
-    return {int(positions[place]): shortened(text[place].as_py()) for place in np.flatnonzero(failed)[:MAX_LISTED]}
+def _are_codes(name: str, glance: list[str]) -> bool:
+    """02134 is a label, unlike the 02 of a month or the 007 of a row that is counted."""
+    if not glance or not all(re.fullmatch(r"[0-9]{1,20}", cell) for cell in glance) or CLOCK_NAME.search(name):
+        return False
+    padded = [cell for cell in glance if cell[0] == "0" and len(cell) > 1]
+    steps = np.diff([float(cell) for cell in glance])
+    is_count = (steps > 0).all() and np.ptp(steps if len(steps) else 0) <= 1
+    is_padded = any(len(cell) > 2 for cell in padded) or len(padded) > 0.8 * len(glance)
+    return bool(POSTCODE_NAME.search(name)) or (is_padded and not is_count)
 
 
-def _is_marked(text: Strings, usual_marks: frozenset[str] | set[str], options: ReadOptions) -> np.ndarray:
-    marks = [*usual_marks, *(mark.lower() for mark in options.missing)]
-    is_marked = as_mask(pc.less_equal(pc.binary_length(text), max((len(mark.encode()) for mark in marks), default=0)))
-    is_marked[is_marked] = among(pc.utf8_lower(text.filter(is_marked)), marks)  # long cells are spared the look-up
-    return is_marked
-
-
-def _as_str(text: Strings) -> pd.api.extensions.ExtensionArray:
-    return pd.array(text, dtype="str")
-
-
-def _without(text: Strings, marks: frozenset[str] | set[str], options: ReadOptions) -> pd.api.extensions.ExtensionArray:
-    return _as_str(pc.if_else(_is_marked(text, marks, options), None, text))
-
-
-def _text_column(cells: Cells, options: ReadOptions) -> Column:
-    labels = _labels(cells, options)
-    first = pd.Series(labels[:GLANCE]).dropna()
-    if len(first) and not isinstance(labels, pd.Categorical) and all(map(lacks_year, first)):
-        return Column(labels, depends_on="year", doubtful=int(first.index[0]))
-    return Column(labels)
-
-
-def _labels(cells: Cells, options: ReadOptions) -> pd.api.extensions.ExtensionArray:
-    """A category where the text has few values that recur, and else the text."""
-    text, marks = cells.as_text(), MISSING_LOWERCASE - LEVELS_THAT_LOOK_MISSING
-    most_spellings = 10 * MAX_LEVELS
-    if len(text[: 100 * most_spellings].unique()) > most_spellings:
-        return _without(stripped(text), marks, options)
-    encoded = pa.chunked_array(in_threads(pc.dictionary_encode, text.chunks)).combine_chunks()
-    codes = encoded.indices.to_numpy().astype(np.intp)  # or NumPy converts them at each use
-    spellings = _without(stripped(pa.chunked_array([encoded.dictionary])), marks, options)
-    counts: Counter[str] = Counter()
-    for spelling, count in zip(spellings, np.bincount(codes), strict=True):
-        if isinstance(spelling, str):
-            counts[tidied(spelling)] += int(count)
-    level_of: dict[str, str] = {}
-    for spelling, _ in counts.most_common():
-        level_of.setdefault(folded(spelling), spelling)  # named by its commonest spelling
-    levels = sorted(level_of.values())
-    if not 1 <= len(levels) <= MAX_LEVELS or len(levels) == counts.total() > 1:
-        return spellings.take(codes)
-    new_codes = [levels.index(level_of[folded(cell)]) if isinstance(cell, str) else -1 for cell in spellings]
-    return pd.Categorical.from_codes(np.array(new_codes, np.int8).take(codes), pd.Index(levels, dtype="str"))
+def _are_labels(text: Strings, values: np.ndarray, bad: Strings, column: Column) -> bool:
+    """Whether the cells that read as numbers are too few, or are labels such as 1Fam, or 2 beside 2a and 3+."""
+    words = bad.filter(~matches(bad, FAILED_NUMBER)) if len(bad) else bad
+    numbers = values[~np.isnan(values)]
+    levels = len(np.unique(numbers[:10_000]))
+    recur = levels <= FEW_NUMBERS and len(numbers) + len(words) >= 2 * (levels + len(words.unique()))
+    if column.doubt == "units":
+        return recur
+    if len(words) > len(numbers) or not len(numbers):
+        return True
+    if re.match(r"[^\W\d]", column.format.unit or ""):
+        return recur and (len(words) > 1 or levels == 1)
+    are_many = recur and len(words) >= max(3, 0.05 * len(text))
+    return bool(are_many and matches(words, "^[0-9<>≤≥]").all() and matches(words, r"^[0-9]+ ?[-+–a-z]").any())

@@ -28,13 +28,49 @@ MONTHS = {
     if name[:length] != "jui"  # juin or juillet
 }
 
+# Hours ahead of UTC. IST is left out: it is India, Ireland or Israel.
+ZONE_HOURS = {
+    "Z": 0,
+    "UTC": 0,
+    "GMT": 0,
+    "BST": 1,
+    "WET": 0,
+    "WEST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "MEZ": 1,
+    "MESZ": 2,
+    "EET": 2,
+    "EEST": 3,
+    "JST": 9,
+    "ACST": 9.5,
+    "ACDT": 10.5,
+    "AEST": 10,
+    "AEDT": 11,
+    "NZST": 12,
+    "NZDT": 13,
+    "AST": -4,
+    "ADT": -3,
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+}
+
 _NAME = r"(?P<name>[a-zäéû]{3,10})\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>\d{4})"
 _ANY_YEAR = r"(?P<year>\d{4}|\d\d)"
 _LIKELY_YEAR = r"(?P<year>[12]\d{3})"  # where little else tells a date from a code
-_ZONE = r" ?(?:Z|UTC|[A-Z]{2,3}T)? ?(?:(?P<zone_sign>[-+])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?(?: \(\D+\))?"
+_ZONE = (
+    r" ?(?P<zone>Z|UTC|MES?Z|[A-Z]{2,3}T)?"
+    r" ?(?:(?P<zone_sign>[-+])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?(?: \(\D+\))?"
+)
 _CLOCK = (
     r"(?:(?P<chinese_half>[上下])午 ?)?(?P<hour>\d{1,3}):(?P<minute>\d\d)(?::(?P<second>\d\d))?"
     r"(?:(?(second)[.,:]|\.)(?P<fraction>\d{1,6})\d*)?"
@@ -57,7 +93,7 @@ _PATTERNS = tuple(
         rf"{_YEAR}[-/ ]{_NAME}(?:[-/ ]{_DAY}{_AND_CLOCK})?",
         rf"{_NAME},? {_YEAR}",
         rf"{_NAME}[-/]{_ANY_YEAR}",
-        rf"{_LIKELY_YEAR}[-/M年](?P<month>\d\d?)月?",
+        rf"{_LIKELY_YEAR}(?:[-/M年]|[- ]?(?P<week>K?W))(?P<month>\d\d?)月?",
         rf"{_YEAR}年",
         rf"(?P<month>0?[1-9]|1[0-2])[-/.]{_YEAR}",
         rf"{_YEAR}[- ]?Q(?P<quarter>[1-4])",
@@ -66,7 +102,7 @@ _PATTERNS = tuple(
 )
 _YEARLESS = tuple(re.compile(pattern, re.IGNORECASE) for pattern in (f"{_DAY}[-/ ]{_NAME}", f"{_NAME}[-/ ]{_DAY}"))
 _LIKE_A_DATE = re.compile(r"(?=.{4,100}$)[^0-9]*[0-9].*")  # spares other text the patterns
-_PLAIN_NUMBER = re.compile(r"(?!0[1-9]\.(?:19|20))[0-9]+\.?[0-9]*")  # 03.2024 is a month, but 10.2024 may be a number
+_PLAIN_NUMBER = re.compile(r"(?!0[1-9]\.(?:19|20))[0-9]*+\.?[0-9]*+")  # 03.2024 is a month, but 10.2024 may be a number
 
 
 def match_date(cell: str) -> re.Match[str] | None:

@@ -1,80 +1,180 @@
-"""A column of text → naive UTC dates, with one order of day and month for the whole column."""
+"""A column of text → naive dates, in one order and one zone for the whole column."""
 
 import contextlib
+import re
+from dataclasses import replace
 from operator import methodcaller
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+from numpy.lib.stride_tricks import sliding_window_view
 
 from core.support.threads import in_threads
-from core.tables.date_parts import SHORT_YEAR, Days, Form, date_parts
-from core.tables.numbers import Parsed
+from core.tables.date_spelling import MONTHS, ZONE_HOURS, match_date
+from core.tables.grid import Column
 from core.tables.options import DAY_FIRST, MONTH_FIRST
-from core.tables.strings import Strings
+from core.tables.strings import PADDING, Strings, as_bytes, batches, shapes, spread_sample
+from core.tables.table import ColumnFormat
 
 NOT_A_DATE = np.datetime64("NaT", "us")
 HOUR = 3_600 * 10**6  # microseconds
-LEAP_YEAR = 2000
+DURATION = "m:ss"  # the unit of a column in which 3:45 is 3.75
+YEAR_FIRST, WEEKS, SEASONS = "year-first", "weeks", "seasons"
+WEEK_NAME = re.compile(r"week|(?<![a-z])(?:wk|kw)(?![a-z])|woche|semaine|semana", re.IGNORECASE)
+DURATION_NAME = re.compile(r"(?<![a-z])(?:lap|pace|split|duration|length|elapsed|dauer|min|sec|m+:ss)", re.IGNORECASE)
+
+# What a cell's numbers are. EITHER (03/04/2024) and DOTTED are held as if the day came first, and NAMED_MONTH (Mar-24)
+# as if 24 were the year.
+NO_DATE, CLOCK, SHORT_CLOCK, DAY, MONTH, WEEK, EITHER, DOTTED, NAMED_MONTH = range(9)
+SHORT_YEAR = 10_000  # added to a year of two digits
+PACKING = (9, 2 * SHORT_YEAR, 100, 100)  # form, year, month and day make one number
 
 
-def parse_dates(text: Strings, order: str | None) -> Parsed:
-    """Read stripped, non-empty cells. A time of day with no date falls on 1 January 1970."""
+def parse_dates(name: str, text: Strings, order: str | None, known: ColumnFormat, is_forced: bool) -> Column:
+    """NaT where a cell is no date. A time of day with no date falls on 1 January 1970."""
     for zone in (None, "UTC"):
-        with contextlib.suppress(pa.ArrowInvalid):  # ISO 8601 throughout, which Arrow reads faster still
-            text[:1].cast(pa.timestamp("us", zone))  # failing on every cell would be slow
+        with contextlib.suppress(pa.ArrowInvalid):  # ISO 8601 throughout
+            spread_sample(text).cast(pa.timestamp("us", zone))  # to fail on every cell would be slow
             pieces = in_threads(methodcaller("cast", pa.timestamp("us", zone)), text.chunks)
-            return Parsed(np.concatenate([piece.to_numpy() for piece in pieces]))
+            return Column(np.concatenate([piece.to_numpy() for piece in pieces]), ColumnFormat(unit=zone))
 
-    days, codes, clock = date_parts(text)
+    packed, clocks, zoned = zip(*in_threads(_parts, batches(text)), strict=True)
+    codes, distinct = pd.factorize(np.concatenate(packed), size_hint=1_024)
+    form, year, month, day = np.unravel_index(distinct, PACKING)
     counts = np.bincount(codes)
-    if counts[np.isin(days.form, (Form.CLOCK, Form.SHORT_CLOCK))].sum() > len(text) / 2:
-        return Parsed(_times(days.form[codes], clock))
-    settled = _settled(days, counts, order)
-    values = settled.values[codes]
-    values += clock.view("timedelta64[us]")
-    doubtful = None if settled.doubtful is None else int(np.argmax(codes == settled.doubtful))
-    return Parsed(values, settled.proven, doubtful, _may_lack_year(days))
+
+    # A zone's name alone is the column's own time. Several are brought to UTC.
+    names = {name for rows in zoned for name, _ in rows}
+    zone = known.unit if known.unit != DURATION else None
+    zone = zone or ("UTC" if len(names) > 1 else next(iter(names), None))
+    for clock, rows in zip(clocks, zoned, strict=True):
+        for own, positions in rows:
+            if own != zone and {own, zone} <= ZONE_HOURS.keys():
+                clock[positions] -= round((ZONE_HOURS[own] - ZONE_HOURS[str(zone)]) * HOUR)
+    clock = np.concatenate(clocks)
+
+    if counts[np.isin(form, (CLOCK, SHORT_CLOCK))].sum() > counts[form != NO_DATE].sum() / 2:
+        column = _times(name, form[codes], clock, known.unit == DURATION, is_forced)
+    else:
+        order = known.date_order if known.date_order in (YEAR_FIRST, WEEKS, SEASONS) and not order else order
+        column = _days(form, year, month, day, counts, order, bool(WEEK_NAME.search(name)))
+        example = int(np.argmax(codes == column.example)) if column.doubt else 0
+        column = replace(column, values=column.values[codes] + clock.view("timedelta64[us]"), example=example)
+    if names - {zone} and not names | {zone} <= ZONE_HOURS.keys():
+        return replace(column, doubt="zones")
+    return replace(column, format=replace(column.format, unit=column.format.unit or zone))
 
 
-def calendar_days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
+def calendar_days(year: np.ndarray, month: np.ndarray | int, day: np.ndarray | int) -> np.ndarray:
     """Midnight of each day, or NaT where there is no such day."""
-    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
-    exists = (year >= 1) & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
-    return np.where(exists, days, NOT_A_DATE)
+    digits = pa.array(np.where(year >= 1_000, (year * 100 + month) * 100 + day, 0)).cast(pa.string())
+    return pd.to_datetime(digits.to_pylist(), format="%Y%m%d", errors="coerce").as_unit("us").to_numpy()
 
 
-def _settled(days: Days, counts: np.ndarray, order: str | None) -> Parsed:
+def _parts(cells: pa.StringArray) -> tuple[np.ndarray, np.ndarray, list[tuple[str, np.ndarray]]]:
+    """Each cell's packed day and its microseconds since midnight, and the rows that have each zone."""
+    packed, clock, zoned = np.zeros(len(cells), np.int32), np.zeros(len(cells), np.int64), []
+    data, starts = as_bytes(cells)
+    encoded = shapes(data, starts)
+    codes = encoded.indices.to_numpy()
+    groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    for shape, rows in zip(encoded.dictionary.to_pylist(), groups, strict=True):
+        if found := match_date(shape.strip(PADDING)):
+            margin = len(shape.encode()) - len(shape.lstrip(PADDING).encode())
+            digits = sliding_window_view(data, len(found.string.encode()))[starts[rows] + margin] - ord("0")
+            packed[rows], clock[rows] = _read_shape(found, digits)
+            if zone := "UTC" if found.groupdict().get("zone_sign") else found.groupdict().get("zone"):
+                zoned.append((zone.upper(), rows))
+    return packed, clock, zoned
+
+
+def _read_shape(found: re.Match[str], digits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    part = {name: text for name, text in found.groupdict().items() if text}
+
+    def number(name: str, default: int = 0) -> np.ndarray:
+        value = np.int32(0 if name in part else default)
+        start = len(found.string[: found.start(name)].encode()) if name in part else 0
+        for place in range(start, start + len(part.get(name, ""))):
+            value = value * 10 + digits[:, place]
+        return np.asarray(value)
+
+    year = number("year") + SHORT_YEAR * (len(part.get("year", "")) == 2)
+    form, month, day = DAY, number("month", 1), number("day", 1)
+    if "year" not in part:
+        form = CLOCK if part.keys() & {"second", "fraction", "half", "zone"} else SHORT_CLOCK
+    elif "first" in part:
+        form, month, day = DOTTED if "dotted" in part else EITHER, number("other"), number("first")
+    elif "name" in part:
+        month = np.int32(MONTHS[part["name"].lower()])
+        form = NAMED_MONTH if "day" not in part and len(part["year"]) == 2 else DAY
+    elif "quarter" in part:
+        month = np.maximum(3 * number("quarter") - 2, 0)
+    elif "day" not in part:
+        form = WEEK if "week" in part else MONTH
+
+    hour, minute, second = number("hour"), number("minute"), number("second")
+    exists = (minute < 60) & (second <= 60) & ((hour <= 24) | ("year" not in part))  # a duration may pass 24 hours
+    if half := part.get("half") or part.get("chinese_half"):
+        hour = hour % 12 + 12 * (half in "pP下")
+    if "fraction" in part and "second" not in part:  # 09:30.5, as a stopwatch shows it
+        hour, minute, second, exists = np.int32(0), hour, minute, exists & ("year" not in part)
+    zone = (number("zone_hour") * 60 + number("zone_minute")) * (-1 if part.get("zone_sign") == "-" else 1)
+    fraction = number("fraction") * 10 ** (6 - len(part.get("fraction", "")))
+    clock = ((hour * 60 + minute - zone) * 60 + second) * np.int64(10**6) + fraction
+    return (((form * PACKING[1] + year) * 100 + month) * 100 + day) * exists, clock
+
+
+def _days(
+    form: np.ndarray,
+    short: np.ndarray,
+    month: np.ndarray,
+    day: np.ndarray,
+    counts: np.ndarray,
+    order: str | None,
+    weekly: bool,
+) -> Column:
     """The distinct days, read the one way that suits them all. `counts` has the number of cells of each."""
-    form, year, month, day = days
-    year = _full_years(year)
-    is_month = form == Form.MONTH
-    if is_month.sum() > 1 and (month == (year + 1) % 100)[is_month].all():  # 2010-11 and 2011-12 are seasons
-        month = np.where(is_month, 1, month)
-    is_open = np.isin(form, (Form.EITHER_ORDER, Form.DOTTED))
+    year, is_month, is_open = _full_years(short), form == MONTH, np.isin(form, (EITHER, DOTTED))
     day_first = calendar_days(year, month, day)
+    if order == SEASONS or (is_month.sum() > 1 and (month == (year + 1) % 100)[is_month].all()):  # 2010-11, 2011-12
+        return Column(np.where(is_month, calendar_days(year, 1, 1), day_first), ColumnFormat(date_order=SEASONS))
+    # 2021-13 and 2021-14 show that 2021-01 is a week. Under the name "week", so does a series that is not monthly.
+    is_weekly = is_month.any() and (weekly or np.count_nonzero(is_month & (month > 12)) > 1)
+    if order == WEEKS or is_weekly or WEEK in form:
+        fourth = calendar_days(year, 1, 4)  # always in week 1
+        mondays = fourth + (7 * (month - 1) - np.nan_to_num(pd.DatetimeIndex(fourth).weekday)).astype("timedelta64[D]")
+        values = np.where(is_month | (form == WEEK), np.where(month <= 53, mondays, NOT_A_DATE), day_first)
+        return Column(values, ColumnFormat(date_order=WEEKS), note="holds weeks: each is read as its Monday")
+    if not is_open.any():
+        # The smaller unit changes more often: the month in Jan-24, Feb-24, and the day in Jan-24, Jan-25.
+        named = np.flatnonzero(form == NAMED_MONTH)
+        months, numbers = month[named], short[named] - SHORT_YEAR
+        are_days = np.count_nonzero(np.diff(numbers)) > np.count_nonzero(np.diff(months))
+        if are_days and not np.isnat(calendar_days(np.full_like(months, 2000), months, numbers)).any():
+            return Column(day_first, doubt="day_or_year", example=named[0])
+        return Column(day_first)
+
     month_first = np.where(is_open, calendar_days(year, day, month), day_first)
-    if not order and (year_first := _year_first(days, is_open, day_first, month_first)) is not None:
-        return Parsed(year_first)
+    # 24-01-30, 24-01-31, 24-02-01: a log that is in order only with the year first, and runs through a month's end.
+    last = short[is_open] - SHORT_YEAR
+    is_log = not order and last.min() > 0 and last.max() >= 28 and len(set(last)) > max(4, len(set(day[is_open])))
+    if is_log or (order == YEAR_FIRST and last.min() > 0):
+        year_first = np.where(is_open, calendar_days(_full_years(day + SHORT_YEAR), month, short % 100), day_first)
+        if order or [_in_order(each[is_open]) for each in (year_first, day_first, month_first)] == [True, False, False]:
+            return Column(year_first, ColumnFormat(date_order=YEAR_FIRST))
 
     only_day = counts[~np.isnat(day_first) & np.isnat(month_first)].sum()
     only_month = counts[np.isnat(day_first) & ~np.isnat(month_first)].sum()
     # A stray cell in the other order is a typing error. More than that, and the column has no one order.
     proven = DAY_FIRST if only_day > 4 * only_month else MONTH_FIRST if only_month > 4 * only_day else None
-    if Form.DOTTED in form and not only_month:  # countries that write dates with points put the day first
+    if DOTTED in form and not only_month:  # countries that write dates with points put the day first
         proven = DAY_FIRST
+    order = order if order in (DAY_FIRST, MONTH_FIRST) else proven
     differing = np.flatnonzero(day_first.view(np.int64) != month_first.view(np.int64))
-    if order or proven or not len(differing):
-        return Parsed(month_first if (order or proven) == MONTH_FIRST else day_first, proven)
-    return Parsed(np.where(np.isnat(day_first), month_first, day_first), doubtful=int(differing[0]))
-
-
-def _may_lack_year(days: Days) -> bool:
-    """The smaller unit changes more often: the month in Jan-24, Feb-24, and the day in Jan-24, Jan-25."""
-    is_named = days.form == Form.NAMED_MONTH
-    month, number = days.month[is_named], days.year[is_named] - SHORT_YEAR
-    could_be_days = not np.isnat(calendar_days(np.full_like(month, LEAP_YEAR), month, number)).any()
-    return could_be_days and bool(np.count_nonzero(np.diff(number)) > np.count_nonzero(np.diff(month)))
+    if order or not len(differing):
+        return Column(month_first if order == MONTH_FIRST else day_first, ColumnFormat(date_order=order))
+    return Column(np.where(np.isnat(day_first), month_first, day_first), doubt="date_order", example=differing[0])
 
 
 def _full_years(year: np.ndarray) -> np.ndarray:
@@ -85,29 +185,28 @@ def _full_years(year: np.ndarray) -> np.ndarray:
     return np.where(short < 0, year, short + np.where(short < first, 2000, 1900))
 
 
-def _year_first(days: Days, is_open: np.ndarray, *other_readings: np.ndarray) -> np.ndarray | None:
-    """24-01-30, 24-01-31, 24-02-01: a log that is in order only with the year first, and runs through a month's end."""
-    first, last = days.day[is_open], days.year[is_open] - SHORT_YEAR
-    if not len(last) or last.min() < 1 or last.max() < 28 or len(set(last)) < max(5, len(set(first)) + 1):
-        return None
-    dates = calendar_days(_full_years(days.day + SHORT_YEAR), days.month, days.year - SHORT_YEAR)
-    if _in_order(dates[is_open]) and not any(_in_order(reading[is_open]) for reading in other_readings):
-        return np.where(is_open, dates, other_readings[0])
-    return None
+def _in_order(values: np.ndarray) -> bool:
+    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())
 
 
-def _in_order(dates: np.ndarray) -> bool:
-    return bool((dates[1:] > dates[:-1]).all() or (dates[1:] < dates[:-1]).all())
-
-
-def _times(form: np.ndarray, clock: np.ndarray) -> np.ndarray:
+def _times(name: str, form: np.ndarray, clock: np.ndarray, is_duration: bool, is_forced: bool) -> Column:
     """A column of times of day, or of durations."""
-    is_long, is_short = form == Form.CLOCK, form == Form.SHORT_CLOCK
-    if is_long.any() and is_short.any() and clock[is_short].max() > max(24 * HOUR, clock[is_long].max()):
-        clock[is_short] //= 60  # 58:10 beside 1:02:30 is minutes and seconds
+    is_long, is_short = form == CLOCK, form == SHORT_CLOCK
     known = is_long | is_short
-    steps = np.diff(clock[known])
+    if is_duration:
+        clock[is_long] *= np.where(clock[is_long] % (HOUR // 60), 60, 1)  # 3:45.5 is on the scale of 3:45
+    elif is_long.any() and is_short.any() and clock[is_short].max() > max(24 * HOUR, clock[is_long].max()):
+        clock[is_short] //= 60  # 58:10 beside 1:02:30 is minutes and seconds
+    hours = clock[known] / HOUR
+    steps = np.diff(hours)
     # A log that runs steadily through midnight, once, goes on into the next day.
-    if (steps < 0).sum() == 1 and len(steps) >= 3 and (steps % (24 * HOUR) <= 3 * HOUR).all():
+    passes_midnight = (steps < 0).sum() == 1 and len(steps) >= 3 and (steps % 24 <= 3).all()
+    # 3:45 may be hours or minutes. It is 3.75 of either, unless the column runs like a clock or spreads over a day.
+    is_clock = passes_midnight or (6 <= hours.max() <= 24 and (_in_order(hours) or np.ptp(hours) >= 8))
+    is_named = bool(DURATION_NAME.search(name)) and not (clock[is_long] % (HOUR // 60)).any()
+    if is_duration or (not is_forced and (is_named or not (is_long.any() or is_clock))):
+        note = "holds durations: 3:45 is read as 3.75"
+        return Column(np.where(known, clock / HOUR, np.nan), ColumnFormat(DURATION), note=note)
+    if passes_midnight:
         clock[known] += np.append(0, (steps < 0).cumsum()) * 24 * HOUR
-    return np.where(known, clock.view(NOT_A_DATE.dtype), NOT_A_DATE)
+    return Column(np.where(known, clock.view(NOT_A_DATE.dtype), NOT_A_DATE))

@@ -1,12 +1,13 @@
 """Delimited text → a grid of cells.
 
-The text is cut into blocks, and each is read the fastest way that it allows: by Arrow straight into numbers, by Arrow
-as text, or line by line. So a note under ten million rows slows only the last block.
+The text is cut into blocks. Arrow reads those whose rows are all alike, and the others are split line by line. So a
+note under ten million rows slows only the last block.
 """
 
 import contextlib
+import mmap
 import re
-from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,202 +18,135 @@ from pyarrow import csv as arrow_csv
 from core.errors import InputError
 from core.limits import MEGABYTE, Limits
 from core.support.threads import in_threads
-from core.tables.columns import ready_number_columns
-from core.tables.grid import Cells, Grid, check_shape
+from core.tables.grid import Grid, check_shape
 from core.tables.header import Layout, find_layout
 from core.tables.options import WHITE_SPACE, ReadOptions
 from core.tables.rows import Row, extent, is_comment, sample_rows
 from core.tables.separator import find_separator, split_rows
-from core.tables.source import Bytes
-from core.tables.spelling import MISSING_MARKS
-from core.tables.strings import Strings, among, strings
+from core.tables.spelling import is_value, is_word
+from core.tables.strings import among, strings
 from core.tables.table import shortened
 
 BLOCK_BYTES = MEGABYTE
 HEAD_BYTES = MEGABYTE  # the header must be within this
-MARKUP = re.compile(rb'\s*(?:<(?:\?xml|!doctype|html|table)[\s>]|(?:\[\s*)?\{\s*"[^"]*"\s*:)', re.IGNORECASE)
+MARKUP = re.compile(rb'\s*+(?:<(?:\?xml|!doctype|html|table)[\s>]|(?:\[\s*)?\{\s*"[^"]*"\s*:)', re.IGNORECASE)
+
+Bytes = bytes | mmap.mmap
 
 
-class Span(NamedTuple):
+class Block(NamedTuple):
     """Whole rows of the text."""
 
     start: int
     stop: int
-    first_line: int
-    line_count: int
+    lines: pd.RangeIndex
 
 
-@dataclass(frozen=True)
-class Plan:
-    """How to read a block."""
-
-    layout: Layout
-    separator: str
-    suits_arrow: bool
-    number_types: dict[int, pa.DataType] = field(default_factory=dict)  # columns that need not pass through text
-    decimal: str | None = None
-    missing: tuple[str, ...] = ()
-
-
-def read_delimited(
-    data: Bytes, options: ReadOptions, limits: Limits, keep_text: bool
-) -> tuple[Grid, Layout, str, str | None]:
-    """The grid of UTF-8 text, its layout, its separator, and the decimal mark of the cells that are already numbers."""
-    head = data[:HEAD_BYTES].splitlines(keepends=True)
+def read_delimited(data: Bytes, options: ReadOptions, limits: Limits, follow_spans: bool) -> tuple[Grid, Layout, str]:
+    """The grid of UTF-8 text, its layout and its separator."""
     if MARKUP.match(data):
         raise InputError(
             "The file holds HTML, XML or JSON, whatever its name says. Open it in a spreadsheet program and save it "
             "as xlsx or CSV, or paste the cells."
         )
+    head = data[:HEAD_BYTES].splitlines(keepends=True)
     if len(data) > HEAD_BYTES and len(head) > 1:
         head.pop()  # cut short
     separator = options.separator or find_separator(head, options.header_line)
     sample = sample_rows(split_rows(head, separator), options.header_line)
     check_shape(0, max((extent(row.cells) for row in sample if not is_comment(row)), default=0), limits)
     is_quoted = all(head[row.line - 1].startswith(b'"') for row in sample)
-    layout = find_layout(sample, options.header_line, separator == WHITE_SPACE, is_quoted)
+    layout = find_layout(sample, options.header_line, follow_spans, separator == WHITE_SPACE, is_quoted)
 
-    spans = _cut(data, sum(map(len, head[: layout.first_line - 1])), layout.first_line)
-    check_shape(sum(span.line_count for span in spans), max(len(layout.header), layout.fields), limits)
+    blocks = _cut(data, sum(map(len, head[: layout.first_line - 1])), layout.first_line)
+    lines = pd.RangeIndex(layout.first_line, blocks[-1].lines.stop)
+    check_shape(len(lines), max(len(layout.header), layout.fields), limits)
     # Arrow takes a quote that follows a space for part of the cell.
     suits_arrow = separator.isascii() and not any(f'{separator} "'.encode() in line for line in head[:1_000])
-    plan = Plan(layout, separator, suits_arrow)
-    if len(spans) == 1:
-        return _read_block(data, spans[0], plan), layout, separator, None
 
-    if not keep_text:
-        first_rows = _grid_of_rows([row for row in sample if row.line >= layout.first_line], plan)
-        types, decimal = ready_number_columns(first_rows, options)
-        plan = replace(plan, number_types=types, decimal=decimal, missing=options.missing)
-    return _read_blocks(data, spans, plan), layout, separator, plan.decimal
-
-
-def _read_blocks(data: Bytes, spans: list[Span], plan: Plan) -> Grid:
-    first_line, line_count = spans[0].first_line, sum(span.line_count for span in spans)
-    numbers = {place: np.empty(line_count) for place in plan.number_types}
-
-    def read(span: Span) -> Grid:
-        """Move the block's numbers to their lines at once, so that the table is never in memory twice."""
-        block = _read_block(data, span, plan)
-        start = span.first_line - first_line
-        for place, column in numbers.items():
-            own = block.columns[place].numbers
-            column[start : start + span.line_count] = np.nan if own is None else own
-        return replace(block, columns=[Cells(column.text) for column in block.columns])
-
-    blocks = in_threads(read, spans)
-    lines = pd.RangeIndex(first_line, first_line + line_count)
-    if sum(len(block.lines) for block in blocks) < line_count:  # some cells span lines
-        lines = np.concatenate([block.lines for block in blocks])
-        numbers = {place: column[lines - first_line] for place, column in numbers.items()}
-    columns = [Cells(_joined_text(blocks, place), numbers.get(place)) for place in range(len(plan.layout.header))]
-    misfits = {line: text for block in blocks for line, text in block.misfits.items()}
-    return Grid(plan.layout.header, columns, lines, misfits)
-
-
-def _joined_text(blocks: list[Grid], place: int) -> Strings | None:
-    parts = [(block.columns[place].text, len(block.lines)) for block in blocks]
-    if all(text is None for text, _ in parts):
-        return None
-    nulls = pa.chunked_array([pa.nulls(max(length for _, length in parts), pa.string())])
-    return pa.chunked_array(
-        [chunk for text, length in parts for chunk in (nulls[:length] if text is None else text).chunks]
-    )
-
-
-def _cut(data: Bytes, start: int, line: int) -> list[Span]:
-    spans = []
-    while start < len(data):
-        stop = _line_end(data, start + BLOCK_BYTES)
-        if _count(data, start, stop, b'"') % 2:  # inside a quoted cell, if a line soon closes it
-            end = stop
-            while end < min(len(data), stop + BLOCK_BYTES // 8):
-                end, line_start = _line_end(data, end), end
-                if data[line_start:end].count(b'"') % 2:
-                    stop = end
-                    break
-        count = _count_lines(data, start, stop)
-        spans.append(Span(start, stop, line, count))
-        start, line = stop, line + count
-    return spans
-
-
-def _line_end(data: Bytes, place: int) -> int:
-    return data.find(b"\n", place) + 1 or len(data)
-
-
-def _count(data: Bytes, start: int, stop: int, byte: bytes) -> int:
-    if data.find(byte, start, stop) < 0:
-        return 0
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8, stop - start, start) == ord(byte)))  # faster than count()
-
-
-def _count_lines(data: Bytes, start: int, stop: int) -> int:
-    count = _count(data, start, stop, b"\n") + (data[stop - 1] != ord("\n"))
-    if data.find(b"\r", start, stop) >= 0:  # on its own it ends a line too
-        block = np.frombuffer(data, np.uint8, stop - start, start)
-        count += int(np.count_nonzero((block[:-1] == ord("\r")) & (block[1:] != ord("\n"))))
-    return count
-
-
-def _read_block(data: Bytes, span: Span, plan: Plan) -> Grid:
-    attempts = [plan.number_types, {}] if plan.number_types else [{}]
-    for number_types in attempts if plan.suits_arrow else []:
+    def read(block: Block) -> Grid:
         with contextlib.suppress(pa.ArrowInvalid):
-            if grid := _regular_block(data, span, plan, number_types):
+            if suits_arrow and (grid := _regular_block(data, block, layout, separator)):
                 return grid
-    lines = data[span.start : span.stop].splitlines(keepends=True)
-    return _grid_of_rows(list(split_rows(lines, plan.separator, span.first_line)), plan)
+        text = data[block.start : block.stop].splitlines(keepends=True)
+        return _grid_of_rows(list(split_rows(text, separator, block.lines.start)), layout, separator)
+
+    grids = in_threads(read, blocks)
+    if sum(len(grid.lines) for grid in grids) < len(lines):  # some cells span lines
+        lines = np.concatenate([grid.lines for grid in grids])
+    parts = zip(*(grid.columns for grid in grids), strict=True)
+    columns = [pa.chunked_array([chunk for part in column for chunk in part.chunks]) for column in parts]
+    misfits = {line: text for grid in grids for line, text in grid.misfits.items()}
+    remarks = tuple(line for grid in grids for line in grid.remarks)
+    return Grid(layout.header, columns, lines, misfits, remarks), layout, separator
 
 
-def _regular_block(data: Bytes, span: Span, plan: Plan, number_types: dict[int, pa.DataType]) -> Grid | None:
+def _cut(data: Bytes, start: int, line: int) -> list[Block]:
+    def count(byte: bytes, stop: int) -> int:  # NumPy counts faster than bytes do
+        is_there = data.find(byte, start, stop) >= 0
+        return is_there and int(np.count_nonzero(np.frombuffer(data, np.uint8, stop - start, start) == ord(byte)))
+
+    blocks, tail = [], data[-BLOCK_BYTES:]
+    size = max(len(data) - len(tail) + len(tail.rstrip(b"\r\n")), start + 1)  # empty lines at the end are no rows
+    while start < size:
+        stop = end = data.find(b"\n", start + BLOCK_BYTES, size) + 1 or size
+        is_open = count(b'"', stop) % 2  # inside a quoted cell, if a line soon closes it
+        while is_open and end < min(size, stop + BLOCK_BYTES // 8):
+            end, line_start = data.find(b"\n", end, size) + 1 or size, end
+            if data[line_start:end].count(b'"') % 2:
+                stop, is_open = end, False
+        lines = count(b"\n", stop) + (data[stop - 1] != ord("\n"))
+        if count(b"\r", stop):  # on its own it ends a line too
+            block = np.frombuffer(data, np.uint8, stop - start, start)
+            lines += int(np.count_nonzero((block[:-1] == ord("\r")) & (block[1:] != ord("\n"))))
+        blocks.append(Block(start, stop, pd.RangeIndex(line, line + lines)))
+        start, line = stop, line + lines
+    return blocks
+
+
+def _regular_block(data: Bytes, block: Block, layout: Layout, separator: str) -> Grid | None:
     """The block as Arrow reads it, or None where that would lose something."""
-    header, fields = plan.layout.header, plan.layout.fields
-    types = {str(place): number_types.get(place, pa.string()) for place in range(fields)}
+    width, names = len(layout.header), list(map(str, range(layout.fields)))
     table = arrow_csv.read_csv(
-        pa.py_buffer(data)[span.start : span.stop],
-        arrow_csv.ReadOptions(column_names=list(types), use_threads=False, block_size=span.stop - span.start + 1),
-        arrow_csv.ParseOptions(delimiter=plan.separator, ignore_empty_lines=False),
-        arrow_csv.ConvertOptions(
-            column_types=types,
-            null_values=[*MISSING_MARKS, *plan.missing],
-            decimal_point=plan.decimal or ".",
-            check_utf8=False,
-        ),
+        pa.py_buffer(data)[block.start : block.stop],
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block.stop - block.start + 1),
+        arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-    if table.num_rows != span.line_count or any(not among(extra, [""]).all() for extra in table.columns[len(header) :]):
+    if len(table) != len(block.lines) or any(not among(extra, [""]).all() for extra in table.columns[width:]):
         return None
-    columns = [
-        Cells(numbers=column.to_numpy().astype(float, copy=False)) if place in number_types else Cells(column)
-        for place, column in enumerate(table.columns[: len(header)])
-    ]
-    numbers = [column.numbers for column in columns if column.numbers is not None]
-    # Only the text tells a blank line from a row of missing marks, or how an infinity was spelled.
-    is_finite = all(np.isfinite(column).all() for column in numbers)
-    if not is_finite and (np.isnan(numbers).all(axis=0).any() or np.isinf(numbers).any()):
-        return None
-    if plan.separator == WHITE_SPACE:  # Arrow knows only single spaces, and takes a run for empty fields
-        text = [column.text for column in columns if column.text is not None]
-        has_gaps = not is_finite or any(among(column, [""]).any() for column in text)
-        if has_gaps or fields != len(header) or data.find(b"\t", span.start, span.stop) >= 0:
+    if separator == WHITE_SPACE:  # Arrow knows only single spaces, and takes a run for empty fields
+        has_gaps = any(among(column, [""]).any() for column in table.columns)
+        if has_gaps or layout.fields != width or data.find(b"\t", block.start, block.stop) >= 0:
             return None
-    if len(header) > fields:
-        columns += [Cells(strings([""] * table.num_rows))] * (len(header) - fields)
-    return Grid(header, columns, pd.RangeIndex(span.first_line, span.first_line + span.line_count))
+    absent = [strings([""] * len(table))] * (width - layout.fields) if width > layout.fields else []
+    return Grid(layout.header, table.columns[:width] + absent, block.lines)
 
 
-def _grid_of_rows(rows: list[Row], plan: Plan) -> Grid:
-    header, separator = plan.layout.header, plan.separator
-    width, misfits, fitted = len(header), {}, []
-    named = extent(header) or width
-    for line, cells in rows:
+def _grid_of_rows(rows: list[Row], layout: Layout, separator: str) -> Grid:
+    width, misfits, remarks, fitted = len(layout.header), {}, [], []
+    named = extent(layout.header) or width
+    for line, cells, _ in rows:
         is_long = len(cells) > width and extent(cells) > named
+        # A word after a last column of values has pushed nothing aside.
+        if is_long and named - 1 in layout.value_columns and is_value(cells[named - 1].strip()):
+            is_long = not is_word(next(filter(None, map(str.strip, cells[named:]))))
+            remarks += [line] * (not is_long)
         # With spaces for separators, nothing shows which field a short row lacks.
         is_short = separator == WHITE_SPACE and len(cells) < width and any(cells)
-        if is_long or is_short:
+        # Where rows may end with an empty field, an empty one too many hides that 1,020 was cut in two.
+        is_cut = separator == "," and layout.may_end_empty and len(cells) == layout.fields + 1 > width
+        if is_long or is_short or (is_cut and _has_cut_number(cells[:named], layout)):
             misfits[line] = shortened(f"{len(cells)} fields for {named} columns: {separator.join(cells)}")
-        if is_long:
             cells = [*cells[: named - 1], separator.join(cells[named - 1 :])]
         fitted.append(cells if len(cells) == width else (cells + [""] * width)[:width])
-    columns = [Cells(strings(column)) for column in zip(*fitted, strict=True)]
-    return Grid(header, columns, np.array([row.line for row in rows]), misfits)
+    columns = [strings(column) for column in zip(*fitted, strict=True)]
+    return Grid(layout.header, columns, np.array([row.line for row in rows]), misfits, tuple(remarks))
+
+
+def _has_cut_number(cells: list[str], layout: Layout) -> bool:
+    return any(
+        place in layout.value_columns and is_value(f"{left},{right}") and right[:1].isdigit()
+        for place, (left, right) in enumerate(pairwise(cells))
+        if place + 1 not in layout.value_columns or right[:3].isdigit()
+    )

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise, zip_longest
 
 from core.errors import InputError
 from core.tables.body import Body, counts_up, is_period
@@ -18,14 +19,18 @@ class Layout:
     header_line: int  # 0 where there is no header
     first_line: int  # of the data
     fields: int  # in a usual row
+    may_end_empty: bool  # the last column is not one of values throughout
     value_columns: frozenset[int]  # those that hold numbers or dates
     skipped: list[SkippedLine]
 
 
-def find_layout(sample: list[Row], header_line: int | None, is_spaced: bool = False, is_quoted: bool = False) -> Layout:
+def find_layout(
+    sample: list[Row], header_line: int | None, follow_spans: bool, is_spaced: bool = False, is_quoted: bool = False
+) -> Layout:
     """Tell the header from what surrounds it.
 
-    `is_spaced` says that white space separates the fields, and `is_quoted` that each line starts with a quote.
+    `follow_spans` joins two rows of names. `is_spaced` says that white space separates the fields, and `is_quoted` that
+    each line starts with a quote.
     """
     rows = [row for row in sample if row.line > (header_line or 0) and not is_comment(row)]
     if not rows:
@@ -43,6 +48,13 @@ def find_layout(sample: list[Row], header_line: int | None, is_spaced: bool = Fa
     else:
         header = None if header_line == 0 else body.header() or _commented_header(sample, body)
 
+    above = [row for row in sample if not is_comment(row) and row.line <= body.rows[body.start].line]
+    upper = None
+    for pair in pairwise(above) if follow_spans and body.value_columns and header_line != 0 else ():
+        if (header in pair or (not header and pair[1] is above[-1])) and (joined := _joined_names(*pair)):
+            upper, header = pair[0], Row(pair[1].line, joined)
+            break
+
     if header:
         below_header = [row for row in rows if row.line > header.line]
         first = next((row for row in below_header if not body.is_units(row)), None)
@@ -55,12 +67,35 @@ def find_layout(sample: list[Row], header_line: int | None, is_spaced: bool = Fa
     names = _names(header, body, is_spaced, is_quoted) if header else [""] * body.fields
     if header and _names_first_column(first, below_header):
         names[0], first = first.cells[0], below_header[below_header.index(first) + 1]
-    above = [row for row in sample if row.line < first.line and row is not header]
+    above = [row for row in sample if row.line < first.line]
+    header_line = header.line if header else 0
     skipped = [
-        row.skipped("comment" if is_comment(row) else "units" if header and row.line > header.line else "title")
+        row.skipped("comment" if is_comment(row) else "units" if 0 < header_line < row.line else "title")
         for row in above
+        if row.line != header_line and row is not upper
     ]
-    return Layout(names, header.line if header else 0, first.line, body.fields, body.value_columns, skipped)
+    # Blank lines above the first row count, since predictions must line up with them.
+    first_line = min(above[-1].last_line + 1, first.line) if above else 1
+    may_end_empty = any(len(names) - 1 not in body.values[row.line] for row in body.typical)
+    return Layout(names, header_line, first_line, body.fields, may_end_empty, body.value_columns, skipped)
+
+
+def _joined_names(upper: Row, lower: Row) -> list[str] | None:
+    """Such as "Treated Mean", where the upper row names groups of columns and the lower is not enough on its own."""
+    names, group, spans = [], "", 0
+    for top, own in zip_longest(upper.cells, lower.cells, fillvalue=""):
+        spans += bool(own and group and top in ("", group))
+        group = top or (group if own else "")
+        names.append(" ".join(dict.fromkeys(filter(None, (group, own)))))
+    owns, filled = list(filter(None, lower.cells)), list(filter(None, names))
+    has_corner = any(top and own in ("", top) for top, own in zip(upper.cells, lower.cells, strict=False))
+    values = list(filter(is_value, owns))  # replicates 1, 2, 3 or years, if each group has the same
+    is_needed = (
+        has_corner and len(values) >= 2 * len(set(values)) > 2 if values else has_corner or len(set(owns)) < len(owns)
+    )
+    is_title = len(set(upper.cells) - {""}) == 1 and names.index(filled[0]) == upper.cells.index(max(upper.cells))
+    is_sound = spans and lower.line == upper.line + 1 and len(set(filled)) == len(filled) and not is_title
+    return names if is_needed and is_sound else None
 
 
 def _names_first_column(row: Row, below_header: list[Row]) -> bool:
@@ -135,6 +170,8 @@ def _names(header: Row, body: Body, is_spaced: bool, is_quoted: bool) -> list[st
     are_row_names = (is_quoted or 0 not in body.value_columns) and len(set(labels)) == len(labels)
     if len(names) == body.extent - 1 and (are_row_numbers or are_row_names):
         return ["", *names]
+    if max(body.value_columns, default=-1) == len(names) - 1:  # most rows go on with a remark
+        return names
     example = next(row for row in body.typical if extent(row.cells) == body.extent)
     raise InputError(
         f"Line {header.line} has {len(names)} column names, but line {example.line} and most others have "

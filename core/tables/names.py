@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from core.errors import InputError
 
 MAX_NAMES_SHOWN = 12
+MAX_COMPARED = 200  # characters; finding near matches takes quadratic time
 
 
 def tidied(text: str) -> str:
@@ -48,7 +49,7 @@ def find_name(names: Sequence[str], wanted: str, noun: str, hint: str = "") -> s
         return matches[0]
     if matches:
         raise InputError(f'"{wanted}" could be the {noun} {_listed(matches, " or ")}. Give the name in its own case.')
-    close = difflib.get_close_matches(key, list(keys.values()))
+    close = difflib.get_close_matches(key[:MAX_COMPARED], [near for near in keys.values() if len(near) < MAX_COMPARED])
     nearest = [name for near in dict.fromkeys(close) for name in keys if keys[name] == near]
     nearest += [name for name in keys if key and key in keys[name] and name not in nearest]
     more = f" and {len(keys) - MAX_NAMES_SHOWN} more" if len(keys) > MAX_NAMES_SHOWN else ""

@@ -1,117 +1,134 @@
-"""A column of text → numbers, in one format for the whole column."""
+"""A column of text → numbers, with one decimal mark for the whole column."""
 
 import contextlib
+import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.tables.spelling import BARE_NUMBER, DRESSED_NUMBER, NUMBERED_LABEL, SPACE_OR_APOSTROPHE, digits_pattern
-from core.tables.strings import Strings, among, as_mask, groups, matches, spread_sample, strings
+from core.support.threads import in_threads
+from core.tables.grid import Column
+from core.tables.scales import on_one_scale
+from core.tables.spelling import MISSING_MARKS, Dress, match_number
+from core.tables.strings import PADDING, Strings, as_bytes, batches, from_bytes, shapes, spread_sample, stripped
+from core.tables.table import ColumnFormat
 
-FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％", "0123456789.,-+%")
-CURRENCY_SIGNS = "$€£¥￥₹₩₽₺₪₫₱฿"
-ACCOUNTING_ZERO = "^(?:([$€£¥]) *-|- +([$€£¥]))$"
-POINT_CURRENCIES = ("$", "us$", "£", "¥", "₹")
-
-
-@dataclass(frozen=True)
-class Parsed:
-    """The cells of a column as numbers or as dates."""
-
-    values: np.ndarray  # NaN or NaT where a cell is not one
-    proven: str | None = None  # the decimal mark or date order, where the cells allow only one
-    doubtful: int | None = None  # a cell that reads two ways, where nothing has settled which
-    may_lack_year: bool = False  # Jan-05 and Jan-06 were taken for months, and look like days
+FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％−", "0123456789.,-+%-")
+POINT_CURRENCIES = ("$", "£", "¥", "₹")
+POINT, COMMA = b".,"
 
 
-def parse_numbers(text: Strings, decimal: str | None) -> Parsed:
-    """Read stripped, non-empty cells. Without a decimal mark, the one that fits more of the cells is used."""
-    digits, sign = _undressed(text)
-    fits = {mark: matches(digits, digits_pattern(mark)) for mark in ".,"}
-    only_point, only_comma = (np.count_nonzero(fits[mark] & ~fits[other]) for mark, other in (".,", ",."))
-    proven = "," if only_comma > only_point else "." if only_point else None
-    doubtful = None
-    if not (decimal or proven):
-        two_ways = np.flatnonzero(fits["."] & matches(digits, "[.,]"))
-        if len(two_ways) and sign in POINT_CURRENCIES:
-            proven = "."
-        elif len(two_ways):
-            doubtful = int(two_ways[0])
+def parse_numbers(
+    name: str, text: Strings, decimal: str | None, known: ColumnFormat, stored: np.ndarray | None = None
+) -> Column:
+    """NaN where a cell is no number. Where nothing settles the decimal mark, the values are those for a point.
 
-    mark = decimal or proven or "."
-    digits = digits.filter(fits[mark])
-    for old, new in ((" ", ""), (",", "")) if mark == "." else ((" ", ""), (".", ""), (",", ".")):
-        digits = pc.replace_substring(digits, old, new)
-    values = np.full(len(text), np.nan)
-    values[fits[mark]] = digits.cast(pa.float64()).to_numpy()
-    values[np.isinf(values)] = np.nan
-    return Parsed(values, proven, doubtful)
-
-
-def points_look_decimal(text: Strings) -> bool:
-    """For cells such as 1.234: whether they look like the output of a program that writes decimal points.
-
-    A program writes either three decimals always or no trailing zeros. 1.200 beside 850 is neither.
+    `stored` marks the cells that a workbook held as numbers. They have a point, whatever typed cells have.
     """
-    if matches(text, ",").any():
-        return False
-    return bool(matches(text, r"\.").all() or not matches(text, r"\.[0-9]{2}0").any())
+    if stored is None:
+        glance, pieces = _Shapes(spread_sample(text)), batches(text)
+        decimal = decimal or _proven([glance])
+        is_bare = not any(number and any(number.dress) for number in glance.numbers)
+        read = in_threads(lambda cells: _cast(cells, decimal) if is_bare else _Shapes(cells), pieces)
+    else:
+        read = [_Shapes(text.combine_chunks(), stored)]
+    shaped = [piece for piece in read if isinstance(piece, _Shapes)]
+    decimal = decimal or _proven(shaped)
+    values = np.concatenate(in_threads(lambda it: it.values(decimal or ".") if isinstance(it, _Shapes) else it, read))
+
+    column = Column(values, ColumnFormat(unit=""))
+    dresses = list(dict.fromkeys([Dress(), *(each.dress for piece in shaped for each in piece.numbers if each)]))
+    if len(dresses) > 1 or known.unit == "%":
+        places = {dress: place for place, dress in enumerate(dresses)}
+        worn = [piece.worn(places) if isinstance(piece, _Shapes) else np.zeros(len(piece), int) for piece in read]
+        known = known if stored is not None else replace(known, percent_as_fraction=False)
+        column = on_one_scale(name, values, np.concatenate(worn), dresses, known)
+    if not (decimal or column.doubt):
+        for piece, end in zip(read, np.cumsum(list(map(len, read))), strict=True):
+            if isinstance(piece, _Shapes) and (rows := piece.two_ways()):
+                return replace(column, doubt="decimal", example=int(end - len(piece) + rows[0]))
+    return replace(column, format=replace(column.format, decimal=decimal))
 
 
-def numeric_marks(marks: tuple[str, ...]) -> list[float]:
-    """The user's missing marks that are numbers, so that -200 also finds -200.0 and -200,0."""
-    found = []
-    for mark in marks:
-        with contextlib.suppress(ValueError):
-            found.append(float(mark.replace(",", ".")))
-    return found
+def _cast(cells: pa.StringArray, decimal: str | None) -> "np.ndarray | _Shapes":
+    """Arrow reads bare numbers fastest: as they are, or else without their padding and missing marks."""
+    data, starts = as_bytes(cells)
+    if decimal == "." or not (data == POINT).any():
+        bare = from_bytes(data + 2 * (data == COMMA).view(np.uint8), starts) if decimal == "," else cells
+        for is_tidied in (False, True):
+            if is_tidied:
+                bare = stripped(bare)
+                bare = pc.if_else(pc.is_in(bare, pa.array(MISSING_MARKS)), None, bare)
+            with contextlib.suppress(pa.ArrowInvalid):
+                bare[:100].cast(pa.float64())  # to fail on thousands of cells would be slow
+                return bare.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return _Shapes(cells)
 
 
-def _undressed(text: Strings) -> tuple[Strings, str]:
-    """Each cell's sign and digits (null where it has none), and the column's currency or unit."""
-    dressed = ~matches(text, BARE_NUMBER)
-    if not dressed.any():
-        return text, ""
-    cells = text.filter(dressed)
-    if matches(cells, "[０-９]").any():
-        cells = strings([cell.translate(FULL_WIDTH) for cell in cells.to_pylist()])
-    if as_mask(pc.match_substring(cells, "-")).any():
-        cells = pc.replace_substring_regex(cells, ACCOUNTING_ZERO, r"\10\2")
-        cells = pc.replace_substring_regex(cells, "([0-9])[.,]-+", r"\1")  # 10,- is ten, not minus ten
-    found, part = groups(cells, DRESSED_NUMBER)
-
-    opened = matches(part["before"], r"\(") | among(part["between"], ["("])
-    closed = among(part["after"], [")"]) | among(part["close"], [")"])
-    minus = matches(pc.binary_join_element_wise(part["before"], part["between"], part["after"], ""), "[-−–]")
-    units = pc.binary_join_element_wise(part["currency"], part["unit"], "")
-    unit, is_optional = _column_unit(units, bare=len(text) - len(cells))
-    sound = (opened == closed) & among(units, [unit, ""] if is_optional else [unit])
-    sound &= ~matches(cells, NUMBERED_LABEL)[found]
-
-    digits = pc.replace_substring(pc.replace_substring_regex(part["digits"], SPACE_OR_APOSTROPHE, " "), "−", "-")
-    signed = pc.binary_join_element_wise(pc.if_else(minus | opened, "-", ""), digits, "").filter(sound)
-    # Every cell picks its digits from the bare cells followed by the signed ones.
-    picks = np.arange(len(text))
-    readable = np.flatnonzero(dressed)[found][sound]
-    picks[readable] = len(text) + np.arange(len(readable))
-    unread = dressed if is_optional else np.ones(len(text), bool)
-    unread[readable] = False
-    return pa.chunked_array([*text.chunks, *signed.chunks]).take(pa.array(picks, mask=unread)), unit.lower()
+def _proven(pieces: "list[_Shapes]") -> str | None:
+    """The decimal mark that more of the cells need, or else the one that goes with their currency."""
+    needed: Counter[str] = Counter()
+    for piece in pieces:
+        for number, count in zip(piece.numbers, piece.counts * ~piece.is_stored, strict=True):
+            if number:
+                needed[number.marks] += count
+                needed["currency"] += count * (number.dress.sign in POINT_CURRENCIES)
+    return "," if needed[","] > needed["."] else "." if needed["."] or needed["currency"] else None
 
 
-def _column_unit(units: Strings, bare: int) -> tuple[str, bool]:
-    """The one unit or sign that the column's cells may carry, and whether they may leave it off.
+class _Shapes:
+    """A batch of cells, and how the first cell of each shape spells its number."""
 
-    5 kg beside 500 g, or 2k beside 950, are not on one scale, so only one of the two spellings is read.
-    """
-    carried = units.filter(as_mask(pc.not_equal(units, "")))
-    if not len(carried):
-        return "", True
-    unit = Counter(spread_sample(carried, 1_000)).most_common(1)[0][0]
-    if unit == "%" or unit[-1] in CURRENCY_SIGNS:
-        return unit, True
-    is_usual = among(carried, [unit]).sum() > 0.8 * (bare + len(units))
-    return (unit, False) if is_usual and unit.lower() not in ("st", "nd", "rd", "th") else ("", True)
+    def __init__(self, cells: pa.StringArray, stored: np.ndarray | None = None) -> None:
+        self.data, starts = as_bytes(cells)
+        if (self.data == 0xEF).any() or b"\xe2\x88\x92" in self.data.tobytes():  # full-width digits, or a true minus
+            cells = pa.array([cell.translate(FULL_WIDTH) for cell in cells.to_pylist()])
+            self.data, starts = as_bytes(cells)
+        # A zero that leads is part of the shape: 0,123 has no thousands.
+        leads = np.append(True, self.data - ord("0") > 9)
+        leads[starts] = True
+        self.codes = shapes(self.data, starts, keep=leads[:-1] & (self.data == ord("0"))).indices.to_numpy()
+        self.codes = self.codes.astype(np.intp) if stored is None else np.unique_inverse(2 * self.codes + stored)[1]
+        self.counts = np.bincount(self.codes)
+        self.firsts = np.empty(len(self.counts), int)
+        self.firsts[self.codes[::-1]] = np.arange(len(cells))[::-1]
+        self.is_stored = np.zeros(len(self.counts), bool) if stored is None else stored[self.firsts]
+        self.examples = cells.take(self.firsts).to_pylist()
+        self.numbers = list(map(match_number, self.examples))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def two_ways(self) -> list[int]:
+        """The rows of cells such as 1,234."""
+        typed = zip(self.firsts, self.examples, self.numbers, self.is_stored, strict=True)
+        return sorted(
+            row
+            for row, cell, number, is_stored in typed
+            if number and number.marks == ".," and not is_stored and re.search("[.,][0-9]", cell)
+        )
+
+    def worn(self, places: dict[Dress, int]) -> np.ndarray:
+        return np.array([places[number.dress] if number else 0 for number in self.numbers])[self.codes]
+
+    def values(self, decimal: str) -> np.ndarray:
+        """A stencil for each shape lets only the digits, the mark and the exponent through, for Arrow to read."""
+        stencils, factors = [], np.full(len(self.numbers), np.nan)
+        for code, (cell, number) in enumerate(zip(self.examples, self.numbers, strict=True)):
+            mark, stencil = "." if self.is_stored[code] else decimal, bytearray(len(cell.encode()))
+            if number and mark in number.marks:
+                start = len(cell[: len(cell) - len(cell.lstrip(PADDING)) + number.digits.start].encode())
+                digits = cell.strip(PADDING)[number.digits].encode()
+                stencil[start : start + len(digits)] = (chr(byte) in f"0123456789eE+-{mark}" for byte in digits)
+                factors[code] = number.factor
+            stencils.append(bytes(stencil))
+        lengths = np.array([sum(stencil) for stencil in stencils], np.int32)[self.codes]
+        kept = self.data[as_bytes(pa.array(stencils, pa.binary()).take(self.codes))[0].view(bool)]
+        kept += 2 * (kept == COMMA).view(np.uint8)
+        values, has_digits = factors[self.codes], lengths > 0
+        starts = np.cumsum(np.append(0, lengths[has_digits]), dtype=np.int32)
+        values[has_digits] *= from_bytes(kept, starts).cast(pa.float64()).to_numpy()
+        return values

@@ -1,5 +1,9 @@
 """The one way in for tables: source → grid of cells → rows of data → typed columns."""
 
+import codecs
+import mmap
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,132 +13,167 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.limits import LOCAL, Limits
-from core.tables.columns import Column, proven_values, type_column
-from core.tables.delimited import read_delimited
-from core.tables.grid import Cells, Grid
+from core.errors import InputError
+from core.limits import LOCAL, MEGABYTE, Limits
+from core.tables.account import account, row_notes
+from core.tables.columns import settle, type_column
+from core.tables.delimited import Bytes, read_delimited
+from core.tables.frames import with_record
+from core.tables.grid import Column, Grid
 from core.tables.names import unique_names
 from core.tables.options import ReadOptions, options_from
-from core.tables.source import as_utf8, load_bytes
-from core.tables.table import MAX_LISTED, ColumnFormat, SkippedLine, Table, shortened
+from core.tables.strings import among, stripped
+from core.tables.table import MAX_LISTED, UNKNOWN, ColumnFormat, SkippedLine, Table
+from core.tables.totals import total_rows
 from core.tables.trimming import trim_rows
 from core.tables.workbook import is_workbook, read_workbook
 
-WHERE = "on the command line, or on the Data page"
-DOUBTS = {
-    "decimal": f"could have a decimal mark or a thousands separator. Set the decimal mark (--decimal {WHERE}).",
-    "date_order": f"could have the day or the month first. Set the date order (--date-order {WHERE}).",
-    "day_or_year": "could be a day with no year, or a month and its year. For days, add the year in the file. "
-    f"For months, set the column's type to date (--type {WHERE}).",
-    "year": "has no year. Save the file with its dates in full.",
-}
+# Left to choose among all encodings, chardet misreads short tables.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
+
+Source = str | Path | bytes
 
 
 @dataclass(frozen=True)
-class _Untyped:
-    grid: Grid  # the rows of data, under their final names
+class Untyped:
+    """A file as text, under its final names."""
+
+    whole: Grid  # every line under the header
+    grid: Grid  # the rows of data
+    places: dict[str, int]  # of the columns that have a name or a value
     detected: ReadOptions
     sheets: tuple[str, ...]
     skipped: tuple[SkippedLine, ...]
-    ready_decimal: str | None  # the mark of the cells that were parsed on the way
+    encoding_hint: str
 
 
-def read_table(source: str | Path | bytes, *, name: str | None = None, limits: Limits = LOCAL, **options: Any) -> Table:
-    """Read delimited text or an xlsx workbook, from a path or as bytes. The options are the fields of ReadOptions."""
-    untyped = _read_untyped(source, options_from(options), limits, keep_text=False)
-    grid, misfits = _without_misfits(untyped.grid)
-    columns, detected = _typed_columns(grid, untyped.detected, untyped.ready_decimal)
-
-    frame = pd.DataFrame({title: column.values for title, column in columns.items()}, copy=False)
-    frame.attrs["ambiguous"] = {
-        title: f'Column "{title}" is ambiguous: "{shortened(column.values[column.doubtful])}" on line '
-        f"{grid.lines[column.doubtful]} {DOUBTS[column.depends_on]}"
-        for title, column in columns.items()
-        if column.doubtful is not None
-    }
-    unreadable = {
-        title: dict(sorted((column.unreadable | misfits).items())[:MAX_LISTED])
-        for title, column in columns.items()
-        if column.unreadable or misfits
-    }
+def read_table(source: Source, *, name: str | None = None, limits: Limits = LOCAL, **options: Any) -> Table:
+    """Read delimited text or a workbook, from a path or as bytes. The options are the fields of ReadOptions."""
+    table = typed_table(read_untyped(source, options_from(options), limits), {})
+    pa.default_memory_pool().release_unused()  # the text was larger than the table
     name = name or (Path(source).name if isinstance(source, str | Path) else "table")
-    return Table(
-        name,
-        frame,
-        grid.lines,
-        detected,
-        untyped.sheets,
-        untyped.skipped,
-        unreadable,
-        dict.fromkeys(frame, ColumnFormat()),
-        frame.attrs["ambiguous"],
-    )
+    return replace(table, name=name)
 
 
-def read_cells(
-    source: str | Path | bytes, *, name: str | None = None, limits: Limits = LOCAL, **options: Any
-) -> pd.DataFrame:
+def read_cells(source: Source, *, name: str | None = None, limits: Limits = LOCAL, **options: Any) -> pd.DataFrame:
     """The rows and columns that `read_table` gives, with each cell as the text that it had in the file."""
-    grid = _read_untyped(source, options_from(options), limits, keep_text=True).grid
-    return pd.DataFrame(
-        {title: pd.array(cells.as_text(), dtype="str") for title, cells in zip(grid.header, grid.columns, strict=True)}
-    )
+    untyped = read_untyped(source, options_from(options), limits)
+    grid = untyped.grid.keeping(np.isin(untyped.grid.lines, typed_table(untyped, {}).lines))
+    return pd.DataFrame({title: pd.array(grid.columns[place], dtype="str") for title, place in untyped.places.items()})
 
 
-def _read_untyped(source: str | Path | bytes, options: ReadOptions, limits: Limits, keep_text: bool) -> _Untyped:
-    data = load_bytes(source, limits)
+def read_untyped(source: Source, options: ReadOptions, limits: Limits, follow_spans: bool = True) -> Untyped:
+    """Without `follow_spans`, a merged cell is one cell and a header one row."""
+    data, hint = _load(source, limits), ""
     if is_workbook(data):
-        grid, layout, sheet, sheets = read_workbook(data, options, limits)
-        detected, decimal = replace(options, sheet=sheet, encoding=None, separator=None), None
+        whole, layout, sheet, sheets = read_workbook(data, options, limits, follow_spans)
+        detected = replace(options, sheet=sheet, encoding=None, separator=None)
     else:
-        data, encoding = as_utf8(data, options.encoding)
-        grid, layout, separator, decimal = read_delimited(data, options, limits, keep_text)
+        data, encoding = _as_utf8(data, options.encoding)
+        whole, layout, separator = read_delimited(data, options, limits, follow_spans)
         detected, sheets = replace(options, sheet=None, encoding=encoding, separator=separator), ()
+        if not options.encoding and not encoding.startswith(("ascii", "utf")):
+            hint = f"The file was read as {encoding}, a guess. If the names look wrong, set the encoding (--encoding)."
     del data  # as large as the table itself
 
-    grid, skipped = trim_rows(grid, layout)
+    grid, skipped = trim_rows(whole, layout)
     # Trailing separators and a sheet's margins leave columns with neither a name nor a value.
-    kept = [place for place, title in enumerate(grid.header) if title or not grid.columns[place].holding("").all()]
-    names = unique_names([grid.header[place] for place in kept])
-    grid = replace(grid, header=names, columns=[grid.columns[place] for place in kept])
-    listed = sorted(layout.skipped + skipped, key=lambda entry: entry.line)[:MAX_LISTED]
-    return _Untyped(grid, replace(detected, header_line=layout.header_line), sheets, tuple(listed), decimal)
-
-
-def _without_misfits(grid: Grid) -> tuple[Grid, dict[int, str]]:
-    """Empty the rows whose fields miss the columns, since any of their cells may be under the wrong name."""
-    if not grid.misfits:
-        return grid, {}
-    is_misfit = np.isin(grid.lines, list(grid.misfits))
-    columns = [
-        cells if cells.text is None else Cells(pc.if_else(pa.array(is_misfit), "", cells.text), cells.numbers)
-        for cells in grid.columns
+    kept = [
+        place
+        for place, title in enumerate(grid.header)
+        if title or not among(stripped(grid.columns[place]), [""]).all()
     ]
-    listed = {int(place): grid.misfits[grid.lines[place]] for place in np.flatnonzero(is_misfit)[:MAX_LISTED]}
-    return replace(grid, columns=columns), listed
+    places = dict(zip(unique_names([grid.header[place] for place in kept]), kept, strict=True))
+    detected = replace(detected, header_line=layout.header_line)
+    return Untyped(whole, grid, places, detected, sheets, (*layout.skipped, *skipped), hint)
+
+
+def typed_table(untyped: Untyped, known: Mapping[str, ColumnFormat]) -> Table:
+    """`known` has the formats of columns whose cells are new values for a model."""
+    grid, skipped = untyped.grid, untyped.skipped
+    is_misfit = np.isin(grid.lines, list(grid.misfits)) if grid.misfits else np.zeros(0, bool)
+    if is_misfit.any():  # any of such a row's cells may be under the wrong name
+        grid = replace(grid, columns=[pc.if_else(is_misfit, "", text) for text in grid.columns])
+    columns, detected = _typed_columns(grid, untyped, known)
+    if totals := total_rows(grid, [column.values for column in columns.values() if column.values.dtype == float]):
+        skipped += tuple(row.skipped("total") for row in grid.rows(totals[:MAX_LISTED]))
+        grid = grid.keeping(~np.isin(np.arange(len(grid.lines)), totals))
+        columns, detected = _typed_columns(grid, untyped, known)
+
+    table = account(
+        columns, {name: grid.columns[place] for name, place in untyped.places.items()}, grid.lines, detected
+    )
+    misfits = {int(row): grid.misfits[grid.lines[row]] for row in grid.positions(list(grid.misfits))[:MAX_LISTED]}
+    unreadable = {
+        name: dict(sorted((column.unreadable | misfits).items())[:MAX_LISTED]) for name, column in columns.items()
+    }
+    table = replace(
+        table,
+        sheets=untyped.sheets,
+        skipped=tuple(sorted(skipped, key=lambda entry: entry.line)[:MAX_LISTED]),
+        unreadable={name: cells for name, cells in unreadable.items() if cells},
+        hidden_rows=tuple(grid.positions(grid.hidden).tolist()),
+        encoding_hint=untyped.encoding_hint,
+    )
+    assumed = [name for name, column in columns.items() if column.is_assumed]
+    return with_record(replace(table, notes=(*row_notes(table, grid), *table.notes)), assumed)
 
 
 def _typed_columns(
-    grid: Grid, options: ReadOptions, ready_decimal: str | None
+    grid: Grid, untyped: Untyped, known: Mapping[str, ColumnFormat]
 ) -> tuple[dict[str, Column], ReadOptions]:
-    """Type each column by its own cells, then settle the doubtful ones by what the rest of the file shows."""
-    cells = dict(zip(grid.header, grid.columns, strict=True))
-    columns = {title: type_column(title, cells[title], options) for title in cells}
+    texts = {name: grid.columns[place] for name, place in untyped.places.items()}
+    held = None if grid.stored is None else grid.stored[grid.lines - 1]
+    stored = {} if held is None else {name: held[:, place] for name, place in untyped.places.items()}
+    options = untyped.detected
+    columns = {
+        name: type_column(name, text, options, known.get(name, UNKNOWN), stored.get(name))
+        for name, text in texts.items()
+    }
+    detected = settle(columns, texts, options, known, stored)
+    for name, column in columns.items():
+        if untyped.places[name] in grid.fractions and column.format.unit == "%":
+            columns[name] = replace(column, format=replace(column.format, percent_as_fraction=True))
+    return columns, detected
 
-    marks = proven_values(columns.values(), "decimal") | ({ready_decimal} if ready_decimal else set())
-    orders = proven_values(columns.values(), "date_order")
-    doubtful = {title: column for title, column in columns.items() if column.doubtful is not None}
-    two_way_numbers = [column for column in doubtful.values() if column.depends_on == "decimal"]
-    # With no sign of a decimal comma, not even the semicolons that go with it, 1.234 is what it seems.
-    if not marks and all(column.looks_decimal and options.separator != ";" for column in two_way_numbers):
-        marks = {"."}
-    settled = replace(
-        options,
-        decimal=options.decimal or (marks.pop() if len(marks) == 1 else None),
-        date_order=options.date_order or (orders.pop() if len(orders) == 1 else None),
-    )
-    answers = {"decimal": settled.decimal, "date_order": settled.date_order}
-    for title, column in doubtful.items():
-        if answers.get(column.depends_on):
-            columns[title] = type_column(title, cells[title], settled)
-    return columns, settled
+
+def _load(source: Source, limits: Limits) -> Bytes:
+    data: Bytes
+    if isinstance(source, str | Path):
+        try:
+            with open(source, "rb") as file:
+                if os.fstat(file.fileno()).st_size > MEGABYTE:  # copying it would add a fifth to the time
+                    data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                else:
+                    data = file.read(limits.file_bytes + 1)  # a pipe has no size, and may have no end
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(f"Cannot open {source}: {cause}. Check the path of the file.") from None
+    else:
+        data = source.read(limits.file_bytes + 1) if hasattr(source, "read") else source
+        data = data.encode() if isinstance(data, str) else bytes(data)
+    if len(data) > limits.file_bytes:
+        raise InputError(
+            f"The file is larger than the limit of {limits.file_bytes / MEGABYTE:g} MB. "
+            "Keep only the columns you need, or a sample of the rows."
+        )
+    if not len(data):
+        raise InputError("The file is empty. Save or export the table again.")
+    return data
+
+
+def _as_utf8(data: Bytes, encoding: str | None) -> tuple[Bytes, str]:
+    """The text in UTF-8, which the CSV parser works on, and the name of the encoding that it came in."""
+    if encoding in (None, "ascii") and np.frombuffer(data, np.int8).min() > 0:  # ASCII is UTF-8 already
+        return data, "ascii"
+    import chardet
+
+    encoding = encoding or chardet.detect(data[:], include_encodings=ENCODINGS, max_bytes=len(data))["encoding"]
+    if encoding is None:
+        raise InputError("The file is not a text table or a workbook. Save it as CSV or xlsx, or set the encoding.")
+    try:
+        return str(data, encoding).removeprefix("\ufeff").encode(), codecs.lookup(encoding).name
+    except UnicodeError:
+        raise InputError(
+            f"The file is not {encoding} text throughout. Set the encoding, or save it as UTF-8."
+        ) from None

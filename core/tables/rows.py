@@ -19,6 +19,7 @@ RULE = re.compile(r":?[-=_]{3,}:?")
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    last_line: int = 0  # later than `line`, where a quoted cell has line breaks
 
     @property
     def text(self) -> str:
@@ -31,8 +32,8 @@ class Row(NamedTuple):
 def sample_rows(rows: Iterable[Row], header_line: int | None = None) -> list[Row]:
     """The first rows that are not blank, stripped: enough to tell the layout by."""
     sample, counted, cells = [], 0, 0
-    for line, raw in rows:
-        row = Row(line, [cell.strip() for cell in raw])
+    for line, raw, last_line in rows:
+        row = Row(line, [cell.strip() for cell in raw], last_line or line)
         if any(row.cells):
             sample.append(row)
             if line > (header_line or 0) and not is_comment(row):

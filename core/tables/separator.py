@@ -26,7 +26,7 @@ def split_rows(lines: list[bytes], separator: str, first_line: int = 1) -> Itera
             cells, used = _split_quoted(lines, place, separator) or (text.split(separator), 1)
         else:
             cells = text.split(separator)
-        yield Row(first_line + place, cells)
+        yield Row(first_line + place, cells, first_line + place + used - 1)
         place += used
 
 

@@ -1,73 +1,68 @@
-"""Arrow's string functions, with NumPy masks."""
+"""Whole columns of text, in Arrow. No cell is null."""
 
-import re
-from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.lib.stride_tricks import sliding_window_view
 
 Strings: TypeAlias = pa.ChunkedArray
 
+BATCH = 65_536  # cells, few enough to stay in the processor's cache
+GLANCE = 200  # cells that tell which reading is worth trying
+# Exports also pad with NULs and zero-width spaces, which are not white space to Unicode.
+PADDING = " \t\r\n\v\f\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
 
-def strings(cells: list[str] | list[str | None] | tuple[str, ...]) -> Strings:
+
+def strings(cells: list[str] | tuple[str, ...]) -> Strings:
     return pa.chunked_array([pa.array(cells, pa.string())])
 
 
-def as_mask(flags: pa.ChunkedArray) -> np.ndarray:
-    return flags.fill_null(False).to_numpy()
-
-
 def stripped(text: Strings) -> Strings:
-    # Exports also pad with NULs and zero-width spaces, which are not white space to Unicode.
-    return pc.utf8_trim(text, " \t\r\n\v\f\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff")
+    return pc.utf8_trim(text, PADDING)
 
 
 def matches(text: Strings, pattern: str) -> np.ndarray:
-    return as_mask(pc.match_substring_regex(text, pattern, ignore_case=True))
+    return pc.match_substring_regex(text, pattern, ignore_case=True).to_numpy()
 
 
 def among(text: Strings, spellings: list[str]) -> np.ndarray:
-    return as_mask(pc.is_in(text, pa.array(spellings, pa.string())))
+    return pc.is_in(text, pa.array(spellings, pa.string())).to_numpy()
 
 
-def groups(text: Strings, pattern: str) -> tuple[np.ndarray, dict[str, Strings]]:
-    """Which cells match, and the named groups of those that do."""
-    found = pc.extract_regex(text, f"(?i){pattern}")
-    kept = found.drop_null()
-    return as_mask(found.is_valid()), {field.name: pc.struct_field(kept, field.name) for field in found.type}
+def batches(text: Strings) -> list[pa.StringArray]:
+    return [chunk[start : start + BATCH] for chunk in text.chunks for start in range(0, len(chunk), BATCH)]
 
 
-def by_shape(
-    text: Strings, match: Callable[[str], re.Match[str] | None]
-) -> Iterator[tuple[re.Match[str], np.ndarray | slice, np.ndarray]]:
-    """Group the cells by their shape, which has a 1 for every digit. None may be null.
+def cells_at(text: Strings, rows: np.ndarray) -> Strings:
+    """The rows must rise. Arrow's own `take` would first copy the whole column into one piece."""
+    starts = np.cumsum([0, *map(len, text.chunks)])
+    parts = zip(text.chunks, np.split(rows, np.searchsorted(rows, starts[1:-1])), starts, strict=False)
+    return pa.chunked_array([chunk.take(own - start) for chunk, own, start in parts if len(own)], pa.string())
 
-    Gives the match of each shape that has one, the positions of its cells, and their digits, a column for each byte.
-    """
-    cells = pa.concat_arrays(text.chunks)
+
+def spread_sample(text: Strings) -> pa.StringArray:
+    """Cells from all over the column, the first among them."""
+    return cells_at(text, np.linspace(0, len(text) - 1, min(len(text), GLANCE), dtype=int)).combine_chunks()
+
+
+def as_bytes(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The bytes of all the cells, and where each cell starts among them, with the end as a last start."""
     _, offsets, data = cells.buffers()
-    characters = np.frombuffer(data, np.uint8)
-    digits = characters - ord("0")
-    masked = characters - (digits - 1) * (digits < 10)
-    shapes = pa.StringArray.from_buffers(len(cells), offsets, pa.py_buffer(masked))
-    if pc.all(pc.equal(shapes, shapes[0])).as_py():
-        if found := match(shapes[0].as_py()):
-            yield found, slice(None), digits.reshape(len(cells), -1)
-        return
-    encoded, starts = shapes.dictionary_encode(), np.frombuffer(offsets, np.int32)
-    codes = encoded.indices.to_numpy()
-    for code, shape in enumerate(encoded.dictionary.to_pylist()):
-        if found := match(shape):
-            rows = np.flatnonzero(codes == code)
-            yield found, rows, sliding_window_view(digits, len(shape.encode()))[starts[rows]]
+    starts = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    return np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]], starts - starts[0]
 
 
-def spread_sample(text: Strings, size: int) -> list[str]:
-    """Cells from all over the column."""
-    if len(text) <= size:
-        return text.to_pylist()
-    # One by one, since take() would first copy a long column into one piece.
-    return [text[place].as_py() for place in np.linspace(0, len(text) - 1, size, dtype=int).tolist()]
+def from_bytes(data: np.ndarray, starts: np.ndarray) -> pa.StringArray:
+    return pa.StringArray.from_buffers(len(starts) - 1, pa.py_buffer(starts), pa.py_buffer(data))
+
+
+def shapes(data: np.ndarray, starts: np.ndarray, keep: np.ndarray | None = None) -> pa.DictionaryArray:
+    """Each cell with a 1 for every digit, bar the bytes to keep.
+
+    A million numbers or dates have a handful of shapes. So a pattern is matched once for each shape, and the digits of
+    all its cells are then found in the same places.
+    """
+    digits = data - ord("0")
+    is_digit = digits < 10 if keep is None else (digits < 10) & ~keep
+    return from_bytes(data - (digits - 1) * is_digit.view(np.uint8), starts).dictionary_encode()

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
+from core.tables.frames import as_table
 from core.tables.table import Table, column_kind
 from core.tables.years import holds_time
 
@@ -83,7 +84,7 @@ def all_features(frame: pd.DataFrame, target: str) -> tuple[str, ...]:
     usable = [name for name in others if column_kind(frame[name]) != "text"]
     filled = [name for name in usable if frame[name].count() >= frame[target].count() / 2] or usable
     # A column that could not be settled is kept, so that the fit says so and does not pass over it.
-    unsettled = [name for name in others if name in frame.attrs.get("ambiguous", {})]
+    unsettled = [name for name in others if name in as_table(frame).doubts]
     return tuple([name for name in filled if not is_label(name)] + unsettled or filled)
 
 
@@ -128,7 +129,7 @@ def _usable_columns(frame: pd.DataFrame) -> dict[str, np.ndarray]:
 
 
 def _nothing_to_fit(frame: pd.DataFrame, filled: list[str], varying: list[str]) -> InputError:
-    if ambiguous := frame.attrs.get("ambiguous"):
+    if ambiguous := as_table(frame).doubts:
         return InputError(next(iter(ambiguous.values())))
     if not filled:
         return InputError(

@@ -18,10 +18,14 @@ OTHER_TABLE = "under the table"
 class ColumnFormat:
     """How a column was written, so that later values are read alike. None means "not known"."""
 
-    unit: str | None = None  # such as kg, % or €; empty for bare numbers
+    unit: str | None = None  # such as kg, % or €, and empty for bare numbers; for dates, their zone
     decimal: str | None = None
-    date_order: str | None = None
+    date_order: str | None = None  # also year-first, or weeks or seasons for the likes of 2021-05
     percent_as_fraction: bool = False  # a workbook held 0.04 where the table has 4
+    abbreviated: bool = False  # 440K is 440,000
+
+
+UNKNOWN = ColumnFormat()
 
 
 @dataclass(frozen=True)

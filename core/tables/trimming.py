@@ -4,20 +4,17 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
-import pyarrow.compute as pc
 
-from core.tables.grid import Cells, Grid
+from core.tables.grid import Grid
 from core.tables.header import Layout, no_rows_error
 from core.tables.numbers import parse_numbers
 from core.tables.rows import COMMENT, LONE_COMMENT, Row, is_rule
 from core.tables.spelling import is_value, is_word
-from core.tables.strings import as_mask, matches, strings, stripped
-from core.tables.table import MAX_LISTED, OTHER_TABLE, SkippedLine
+from core.tables.strings import Strings, among, as_bytes, batches, cells_at, matches, strings, stripped
+from core.tables.table import MAX_LISTED, OTHER_TABLE, UNKNOWN, SkippedLine
 
 FOOTER_ROWS = 100
 TITLE_ROWS = 6
-SUMMED_COLUMNS = 12
-SUMMED_ROWS = 5_000  # a longer table's totals are known by their label alone
 
 _SUM = "(?:grand |sub-? ?)?total[se]?|summ?[ea]?|gesamt(?:summe)?|insgesamt|somme|soma|totaal|итого|合[计計]|总计"
 _AVERAGE = r"mean|average|avg\.?|median|std\.? ?(?:dev\.?)?|mittelwert|moyenne|平均"
@@ -35,7 +32,7 @@ NOTE = re.compile(
 def trim_rows(grid: Grid, layout: Layout) -> tuple[Grid, list[SkippedLine]]:
     """The grid with only its rows of data, and the lines that went."""
     skipped: list[SkippedLine] = []
-    for find in (_interruptions, _other_table, _footer, _sums):
+    for find in (_interruptions, _other_table, _footer):
         kept = np.ones(len(grid.lines), bool)
         for reason, positions in find(grid, layout):
             positions = positions[kept[positions]]
@@ -51,20 +48,20 @@ def trim_rows(grid: Grid, layout: Layout) -> tuple[Grid, list[SkippedLine]]:
 Found = Iterator[tuple[str, np.ndarray]]  # a reason (empty for blank lines), and the positions of the rows
 
 
-def _rows_holding(columns: list[Cells], cells: list[str], positions: np.ndarray) -> np.ndarray:
+def _rows_holding(columns: list[Strings], cells: list[str], positions: np.ndarray) -> np.ndarray:
     """Those of the positions at which every column has its given text."""
     for column, cell in zip(columns, cells, strict=True):
         if len(positions):
-            positions = positions[column.take(positions).holding(cell)]
+            positions = positions[among(stripped(cells_at(column, positions)), [cell])]
     return positions
 
 
 def _interruptions(grid: Grid, layout: Layout) -> Found:
     first, *others = grid.columns
-    if first.text is None:
+    suspects = _suspects(first, grid.header[0])
+    if not len(suspects):
         return
-    suspects = _suspects(grid)
-    text, blanks = stripped(first.take(suspects).text), [""] * len(grid.columns)
+    text, blanks = stripped(cells_at(first, suspects)), [""] * len(grid.columns)
     yield "", _rows_holding(grid.columns, blanks, suspects)
     yield "comment", suspects[matches(text, COMMENT)]
     yield "comment", _rows_holding(others, blanks[1:], suspects[matches(text, LONE_COMMENT)])
@@ -90,7 +87,8 @@ def _other_section(grid: Grid, layout: Layout, headers: np.ndarray) -> Found:
         if last is None:
             continue
         titles = {_without_digits(row.text) for row in above[last + 1 :] if is_word(row.cells[0])}
-        began, ended, begins = parse_numbers(strings([row.cells[0] for row in (first, above[last], below)]), ".").values
+        ends = strings([row.cells[0] for row in (first, above[last], below)])
+        began, ended, begins = parse_numbers("", ends, ".", UNKNOWN).values
         if titles - known_titles and (below.cells[0] == first.cells[0] or begins < began < ended):
             yield OTHER_TABLE, np.arange(start + last + 1, len(grid.lines))
             return
@@ -100,18 +98,16 @@ def _without_digits(title: str) -> str:
     return re.sub("[0-9]", "", title)
 
 
-def _suspects(grid: Grid) -> np.ndarray:
-    """The few rows whose first cell deserves a closer look."""
-    text, name = grid.columns[0].text, grid.header[0][:50]
-    is_open = np.ones(len(grid.lines), bool)
-    numbers = next((column.numbers for column in reversed(grid.columns) if column.numbers is not None), None)
-    if numbers is not None:  # a row with a number is data, unless it starts with a sign or the header has numbers too
-        is_open = np.isnan(numbers) | as_mask(pc.less(text, "0"))
-        if any(map(is_value, grid.header)):
-            is_open |= as_mask(pc.starts_with(text, name))
-    escaped = "".join(f"\\x{{{ord(letter):x}}}" for letter in name) or "$"
-    pattern = f"^(?:$|sep=|[^-+$\\pL\\pN]|[-+][^0-9.]|{escaped})"
-    return np.flatnonzero(is_open)[matches(pc.filter(text, is_open), pattern)]
+def _suspects(first: Strings, name: str) -> np.ndarray:
+    """The few rows whose first cell deserves a closer look: it starts as its name does, or as no value or word does."""
+    is_ordinary = np.array([chr(byte).isalnum() and byte < 128 for byte in range(256)])
+    is_ordinary[list(name.encode()[:1])] = False
+    found = []
+    for data, starts in map(as_bytes, batches(first)):
+        lengths, data = np.diff(starts), np.append(data, np.zeros(2, np.uint8))
+        is_signed = (lengths > 1) & (data[starts[:-1]] < ord("0")) & (data[starts[:-1] + 1] - ord("0") < 10)
+        found.append((lengths == 0) | ~(is_ordinary[data[starts[:-1]]] | is_signed) | (data[starts[:-1]] == ord("#")))
+    return np.flatnonzero(np.concatenate(found))
 
 
 def _gaps(grid: Grid) -> np.ndarray:
@@ -184,38 +180,3 @@ def _footer_reason(row: Row, rows: list[Row], layout: Layout, is_apart: bool) ->
     words = len(" ".join(cell for _, cell in filled).split())
     is_prose = words >= 3 if displaces_value else is_alone and words >= 5
     return "note" if is_apart or is_prose or (is_alone and displaces_value and place == 0) else None
-
-
-def _sums(grid: Grid, layout: Layout) -> Found:
-    """Subtotals, and a first or last row of totals with no usual label: all are known by adding up other rows."""
-    count = len(grid.lines)
-    places = [place for place in sorted(layout.value_columns) if place < len(grid.columns)][:SUMMED_COLUMNS]
-    if not places or not 3 <= count <= SUMMED_ROWS:
-        return
-    text = {place: stripped(grid.columns[place].as_text()) for place in {*places, *range(min(len(grid.columns), 3))}}
-    labelled = np.flatnonzero(np.any([matches(column, MENTIONS_SUM) for column in text.values()], axis=0)).tolist()
-    numbers = np.column_stack([parse_numbers(text[place], None).values for place in places])
-    first_cell = text[0][-1].as_py()
-    lacks_first_value = not first_cell or (0 in places and is_word(first_cell))
-
-    def summed_columns(position: int, above: np.ndarray) -> tuple[int, int]:
-        """How many of the row's numbers are the sums of those above, and how many numbers it has."""
-        own = numbers[position]
-        adds_up = np.isclose(own, np.nansum(above, axis=0), rtol=1e-6, atol=0) & ((np.abs(above) > 0).sum(axis=0) > 1)
-        return int(adds_up.sum()), int((np.abs(own) > 0).sum())
-
-    with np.errstate(over="ignore", invalid="ignore"):
-        found = [
-            position
-            for previous, position in zip([-1, *labelled], labelled, strict=False)
-            if summed_columns(position, numbers[previous + 1 : position])[0]
-        ]
-        leading = summed_columns(0, np.delete(numbers, [0, *found], axis=0))[0]
-        summed, present = summed_columns(count - 1, np.delete(numbers, [*found, count - 1], axis=0))
-    # 1, 2, 3, 6 is not a total: it takes a label's place left open, or several long columns that all add up.
-    is_total = summed == present and (count > 3 and summed > 0 if lacks_first_value else count > 6 and summed > 1)
-    if is_total or (summed and count - 1 in labelled):
-        found.append(count - 1)
-    if 0 in labelled and leading:
-        found.append(0)
-    yield "total", np.unique(np.array(found, int))

@@ -1,37 +1,39 @@
-"""An xlsx workbook → a grid of cells."""
+"""A workbook (xlsx, xls, xlsb or ods) → a grid of cells, as the sheet looks."""
 
 import datetime
 import io
-import re
+import struct
 import zipfile
 import zlib
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
-from xml.etree import ElementTree
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from core.errors import InputError
 from core.limits import MEGABYTE, Limits
-from core.tables.grid import Cells, Grid, check_shape
+from core.tables.delimited import Bytes
+from core.tables.grid import Grid, check_shape
 from core.tables.header import Layout, find_layout
+from core.tables.looks import Looks, check_xlsb, ods_looks, xlsx_looks
 from core.tables.names import find_name
 from core.tables.options import ReadOptions
 from core.tables.rows import Row, sample_rows
-from core.tables.source import Bytes
 from core.tables.spelling import is_value
-from core.tables.strings import strings
+from core.tables.strings import Strings, strings
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 BYTES_PER_CELL = 16  # the least that a filled cell takes in a sheet's XML
-BUILT_IN_PERCENT_FORMATS = {"9", "10"}
-FILLED_CELL = re.compile(rb"""<(?:\w+:)?c(?=(?:[^>]*?\ss=["'](\d+))?)[^>]*?\sr=["']([A-Za-z]+)(\d+)[^>]*(?<!/)>""")
+DAY_ZERO = datetime.datetime(1899, 12, 31)
 DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
-    ElementTree.ParseError,
+    ParseError,
+    struct.error,
     OSError,
     EOFError,
     LookupError,
@@ -40,18 +42,24 @@ DAMAGE = (
 )
 
 
+class Shown(str):
+    """A stored number, as its format shows it."""
+
+
 def is_workbook(data: Bytes) -> bool:
     return data[:4] in (ZIP, COMPOUND_FILE)
 
 
-def read_workbook(data: Bytes, options: ReadOptions, limits: Limits) -> tuple[Grid, Layout, str, tuple[str, ...]]:
+def read_workbook(
+    data: Bytes, options: ReadOptions, limits: Limits, follow_spans: bool
+) -> tuple[Grid, Layout, str, tuple[str, ...]]:
     """The grid of one sheet, its layout, its name, and the names of all the sheets."""
     from python_calamine import CalamineError
 
     try:
-        book = _Workbook(data, limits)
-        sheet = None if options.sheet is None else find_name(book.sheets, options.sheet, "sheet")
-        sheet, rows = (sheet, book.rows(sheet)) if sheet else book.first_table()
+        book = _Workbook(data, limits, follow_spans)
+        sheet = book.first_table() if options.sheet is None else find_name(book.sheets, options.sheet, "sheet")
+        rows, looks = book.read(sheet)
     except InputError:
         raise
     except BaseException as error:
@@ -59,121 +67,107 @@ def read_workbook(data: Bytes, options: ReadOptions, limits: Limits) -> tuple[Gr
         if not isinstance(error, (CalamineError, *DAMAGE)) and type(error).__name__ != "PanicException":
             raise
         raise InputError(
-            "The file is not a readable xlsx workbook: it is damaged, has a password, or is in another format "
-            "(xls, ods, zip). Open it in a spreadsheet program and save it as xlsx or CSV."
+            "The file is not a readable xlsx, xls, xlsb or ods workbook: it is damaged, has a password, or is another "
+            "kind of archive. Open it in a spreadsheet program and save it as xlsx or CSV."
         ) from None
 
-    sample = _sample(rows, options.header_line)
-    if not sample:
+    if not (sample := _sample(rows, options.header_line)):
         raise InputError(f'The sheet "{sheet}" is empty. Choose another sheet, or check that it is the right file.')
-    layout = find_layout(sample, options.header_line)
-    body = rows[layout.first_line - 1 :]
-    columns = [_cells(column) for column in zip(*body, strict=True)]
-    return Grid(layout.header, columns, pd.RangeIndex(layout.first_line, len(rows) + 1)), layout, sheet, book.sheets
+    layout = find_layout(sample, options.header_line, follow_spans)
+    grid = Grid(
+        layout.header,
+        [_as_text(column) for column in zip(*rows[layout.first_line - 1 :], strict=True)],
+        pd.RangeIndex(layout.first_line, len(rows) + 1),
+        hidden=tuple(looks.hidden),
+        stored=np.array(
+            [[type(cell) in (float, int, Shown) for cell in column] for column in zip(*rows, strict=True)]
+        ).T,
+        fractions=frozenset(column for (_, column), shown in looks.formats.items() if shown == "%"),
+    )
+    return grid, layout, sheet, book.sheets
 
 
 class _Workbook:
-    """Calamine reads the cells. The archive is looked at first, for its size and for what calamine leaves out."""
-
-    def __init__(self, data: Bytes, limits: Limits) -> None:
+    def __init__(self, data: Bytes, limits: Limits, follow_spans: bool) -> None:
         from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-        self.archive = zipfile.ZipFile(io.BytesIO(data))
-        if sum(member.file_size for member in self.archive.infolist()) > limits.workbook_bytes:
-            raise InputError(
-                f"The workbook unpacks to more than the limit of {limits.workbook_bytes / MEGABYTE:g} MB. "
-                "Save the sheet you need as CSV."
-            )
-        if self.archive.testzip():  # the sizes above are only claims until the checksums agree
-            raise zipfile.BadZipFile
-        # Calamine allocates a sheet's whole range, so two far corners would cost as much as a full sheet.
         self.limits = replace(limits, cells=min(limits.cells, limits.workbook_bytes // BYTES_PER_CELL))
-        targets = {link.get("Id"): link.get("Target", "") for link in self._find("xl/_rels/workbook.xml.rels", "*")}
-        self.parts = {
-            sheet.get("name"): "xl/" + targets[link].removeprefix("/").removeprefix("xl/")
-            for sheet in self._find("xl/workbook.xml", "{*}sheets/*")
-            for attribute, link in sheet.items()
-            if attribute.endswith("}id")
-        }
+        self.follow_spans, self.xlsx, self.ods = follow_spans, None, None
+        self.last_read: dict[str, tuple[list[list[Any]], Looks]] = {}
+        if data[:4] == ZIP:
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            if sum(member.file_size for member in archive.infolist()) > limits.workbook_bytes:
+                raise InputError(
+                    f"The workbook unpacks to more than the limit of {limits.workbook_bytes / MEGABYTE:g} MB. "
+                    "Save the sheet you need as CSV."
+                )
+            if archive.testzip():  # the sizes above are only claims until the checksums agree
+                raise zipfile.BadZipFile
+            check_xlsb(archive, self.limits)
+            self.ods = ods_looks(archive, self.limits) if "content.xml" in archive.namelist() else None
+            self.xlsx = archive if self.ods is None and "xl/workbook.bin" not in archive.namelist() else None
         self.book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in self.book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.sheets = tuple(sheet.name for sheet in sheets)
         self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or self.sheets
 
-    def first_table(self) -> tuple[str, list[list[Any]]]:
+    def first_table(self) -> str:
         """The first sheet that holds a table of values, rather than a cover or notes; failing that, the nearest."""
-        ranked = []
+        promise = {}
         for sheet in self.visible:
-            rows = self.rows(sheet)
-            values = [sum(map(is_value, row.cells)) for row in _sample(rows, None)]
+            values = [sum(map(is_value, row.cells)) for row in _sample(self.read(sheet)[0], None)]
             if sum(count > 1 for count in values) >= 3:
-                return sheet, rows
-            ranked.append(((sum(values), len(values)), sheet))
-        sheet = max(ranked, key=lambda entry: entry[0])[1]
-        return sheet, self.rows(sheet)
+                return sheet
+            promise[sheet] = sum(values), len(values)
+        return max(promise, key=promise.__getitem__)
 
-    def rows(self, name: str) -> list[list[Any]]:
+    def read(self, name: str) -> tuple[list[list[Any]], Looks]:
         """The sheet from A1 on, so that places are the sheet's own row numbers."""
-        percent_cells = self._survey(self.parts[name])
-        sheet = self.book.get_sheet_by_name(name, load_merged_cells=False)
+        if name in self.last_read:
+            return self.last_read[name]
+        looks = xlsx_looks(self.xlsx, name, self.limits) if self.xlsx else (self.ods or {}).get(name, Looks())
+        sheet = self.book.get_sheet_by_name(name, load_merged_cells=self.ods is None)
         last_row, last_column = sheet.end or (0, 0)
         check_shape(last_row + 1, last_column + 1, self.limits)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        for row, column in percent_cells:  # 7.83% is stored as 0.0783, but is 7.83 here as it is in a CSV
-            if row < len(rows) and column < len(rows[row]) and _is_number(rows[row][column]):
-                rows[row][column] = float(Decimal(repr(rows[row][column])).scaleb(2))
-        return rows
-
-    def _survey(self, part: str) -> list[tuple[int, int]]:
-        """Refuse a sheet whose cells reach too far, and return the places of those shown as percentages."""
-        percent_styles, percent_cells = self._percent_styles(), []
-        height, width, rest = 0, 0, b""
-        with self.archive.open(part) as file:
-            while chunk := file.read(MEGABYTE):
-                whole, _, rest = (rest + chunk).rpartition(b">")
-                cells = FILLED_CELL.findall(whole + b">")
-                columns = {letters: _column_number(letters) for letters in {cell[1] for cell in cells}}
-                height = max(height, 0, *map(int, {cell[2] for cell in cells}))
-                width = max(width, 0, *columns.values())
-                check_shape(height, width, self.limits)
-                if percent_styles:
-                    percent_cells += [
-                        (int(row) - 1, columns[letters] - 1) for style, letters, row in cells if style in percent_styles
-                    ]
-        return percent_cells
-
-    def _percent_styles(self) -> set[bytes]:
-        if "xl/styles.xml" not in self.archive.namelist():
-            return set()
-        formats = BUILT_IN_PERCENT_FORMATS | {
-            entry.get("numFmtId")
-            for entry in self._find("xl/styles.xml", "{*}numFmts/*")
-            if "%" in re.sub(r'"[^"]*"|[\\_].', "", entry.get("formatCode", ""))  # a quoted % scales nothing
-        }
-        styles = self._find("xl/styles.xml", "{*}cellXfs/*")
-        return {b"%d" % place for place, style in enumerate(styles) if style.get("numFmtId") in formats}
-
-    def _find(self, part: str, path: str) -> list[ElementTree.Element]:
-        return ElementTree.fromstring(self.archive.read(part)).findall(path)
+        for (row, column), shown in looks.formats.items():
+            if row < len(rows) and column < len(rows[row]) and type(cell := rows[row][column]) in (float, int):
+                text = f"{Decimal(repr(cell)).scaleb(2 * (shown == '%')).normalize():f}"
+                rows[row][column] = Shown(f"{text}%" if "%" in shown else text.zfill(len(shown)))
+        if self.follow_spans:
+            _fill_merged(rows, looks.merged if self.ods else sheet.merged_cell_ranges)
+        self.last_read = {name: (rows, looks)}
+        return rows, looks
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters.upper()[:8])))
+def _fill_merged(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A value fills its range. Words only run down it: across, they are a title or the name of a group."""
+    room = len(rows) and len(rows) * len(rows[0])
+    for (top, left), (bottom, right) in ranges:
+        if top < len(rows) and left < len(rows[top]):
+            cell = rows[top][left]
+            width = 1 if type(cell) is str else len(rows[top][left : right + 1])
+            for row in rows[top : bottom + 1]:
+                row[left : left + width] = [cell] * width
+                room -= width
+            if room < 0:
+                raise ValueError("merged ranges overlap")
 
 
 def _sample(rows: list[list[Any]], header_line: int | None) -> list[Row]:
     return sample_rows((Row(line, [_text(cell) for cell in row]) for line, row in enumerate(rows, 1)), header_line)
 
 
-def _is_number(cell: Any) -> bool:
-    return type(cell) in (float, int) and abs(cell) < np.inf
-
-
-def _cells(column: tuple[Any, ...]) -> Cells:
-    numbers = np.array([cell if _is_number(cell) else np.nan for cell in column], float)
-    is_text = np.isnan(numbers)
-    text = strings([_text(cell) if wanted else None for cell, wanted in zip(column, is_text.tolist(), strict=True)])
-    return Cells(text if is_text.any() else None, None if is_text.all() else numbers)
+def _as_text(column: tuple[Any, ...]) -> Strings:
+    types = set(map(type, column))
+    if types <= {float, int}:
+        return pa.chunked_array([pa.array(np.array(column, float)).cast(pa.string())])
+    if datetime.time in types:  # a time past midnight is held as a day of January 1900
+        is_early = [isinstance(cell, datetime.date) and cell.year <= 1900 for cell in column]
+        column = tuple(
+            pd.Timestamp(cell) - DAY_ZERO if early else cell for cell, early in zip(column, is_early, strict=True)
+        )
+    return strings(list(map(_text, column)))
 
 
 def _text(cell: Any) -> str:

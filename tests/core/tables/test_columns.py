@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.limits import MAX_LEVELS
 from core.tables import column_kind, read_table
 from core.tables.table import MAX_LISTED
 
@@ -77,11 +76,11 @@ def test_the_users_marks_match_as_text_and_as_numbers(cells):
     ],
 )
 def test_an_ambiguous_column_stays_text_until_an_option_settles_it(cells, flag, option, first):
-    frame = read(cells).frame
-    assert (column_kind(frame["v"]), list(frame["v"])) == ("text", cells)
-    assert all(part in frame.attrs["ambiguous"]["v"] for part in ('"v"', cells[0], "line 2", flag))
-    settled = read(cells, **option).frame
-    assert (settled["v"][0], settled.attrs["ambiguous"]) == (first, {})
+    table = read(cells)
+    assert (column_kind(table.frame["v"]), list(table.frame["v"])) == ("text", cells)
+    assert all(part in table.doubts["v"] for part in ('"v"', cells[0], "line 2", flag))
+    settled = read(cells, **option)
+    assert (settled.frame["v"][0], settled.doubts) == (first, {})
 
 
 def test_another_column_settles_an_ambiguous_one():
@@ -97,9 +96,9 @@ def test_spellings_of_a_level_are_merged_under_the_commonest():
 
 
 @pytest.mark.parametrize(
-    ("levels", "copies", "kind"), [(MAX_LEVELS, 2, "category"), (MAX_LEVELS + 1, 2, "text"), (5, 1, "text")]
+    ("levels", "copies", "kind"), [(50, 2, "category"), (900, 2, "category"), (5, 1, "text")]
 )
-def test_a_category_has_few_levels_that_recur(levels, copies, kind):
+def test_a_category_has_levels_that_recur(levels, copies, kind):
     assert column_kind(read([f"level {count}" for count in range(levels)] * copies).frame["v"]) == kind
 
 

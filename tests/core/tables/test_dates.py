@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from core.tables import column_kind, date_parts
+from core.tables import column_kind, strings
 from tests.core.tables.test_columns import read
 
 
@@ -85,14 +85,14 @@ def test_the_column_decides_what_a_cell_means(cells, meant):
 @pytest.mark.parametrize(("days", "step"), [(20, "D"), (300, "D"), (30, "7D")])
 def test_days_with_no_year_are_not_taken_for_years(days, step):
     cells = pd.date_range("2024-01-01", periods=days, freq=step).strftime("%b-%d")
-    assert '"Jan-01" on line 2 could be a day with no year' in read(cells).frame.attrs["ambiguous"]["v"]
+    assert '"Jan-01" on line 2 could be a day with no year' in read(cells).doubts["v"]
     assert dates(cells, kinds=[("v", "date")])[0] == pd.Timestamp("2001-01-01")
 
 
 @pytest.mark.parametrize(("style", "days"), [("%d-%b", 20), ("%B %d", 300)])
 def test_a_missing_year_is_named(style, days):
     cells = pd.date_range("2024-01-01", periods=days).strftime(style)
-    assert f'"{cells[0]}" on line 2 has no year' in read(cells).frame.attrs["ambiguous"]["v"]
+    assert f'"{cells[0]}" on line 2 has no year' in read(cells).doubts["v"]
 
 
 @pytest.mark.parametrize(("first", "step"), [("2001-01", "MS"), ("2003-12", "3MS"), ("1995-01", "12MS")])
@@ -126,7 +126,7 @@ def test_digits_that_run_together(name, cell, meant):
 
 @pytest.mark.parametrize("odd", [None, "", "31/02/2024 1:00", " 1/1/2024 0:00"])
 def test_a_long_column_of_many_shapes(odd, monkeypatch):
-    monkeypatch.setattr(date_parts, "BATCH", 64)
+    monkeypatch.setattr(strings, "BATCH", 64)
     times = list(pd.date_range("2024-01-01", periods=1_000, freq="437min"))
     cells = [f"{time.day}/{time.month}/{time.year} {time.hour}:{time:%M}" for time in times]
     if odd is not None:

@@ -20,7 +20,7 @@ def test_a_real_file_gives_its_known_fit(case):
 
     assert len(used) == case["rows_used"]
     assert 1 - residuals.var() / y.var() == pytest.approx(case["r2"], abs=1e-10)
-    assert table.unreadable == table.frame.attrs["ambiguous"] == {}
+    assert table.unreadable == table.doubts == {}
 
 
 @pytest.mark.parametrize("case", cases("files"))

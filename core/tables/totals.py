@@ -1,0 +1,91 @@
+"""Rows that sum up other rows, known by their arithmetic."""
+
+from decimal import Decimal
+
+import numpy as np
+
+from core.tables.grid import Grid
+from core.tables.spelling import is_value
+from core.tables.strings import matches
+from core.tables.trimming import MENTIONS_SUM
+
+SUMMARY_ROWS = 6  # at the foot of a table
+MOST_COLUMNS = 12
+SUBTOTALS_UP_TO = 50_000  # rows
+BEYOND_CHANCE = 2e-3
+
+
+def total_rows(grid: Grid, numbers: list[np.ndarray]) -> list[int]:
+    """The positions of subtotals, of a total on top, and of the last rows where they hold sums or means."""
+    numbers, count = numbers[:MOST_COLUMNS], len(grid.lines)
+    if not numbers or count < 3:
+        return []
+    found = []
+    with np.errstate(all="ignore"):
+        if count <= SUBTOTALS_UP_TO:
+            labelled = np.flatnonzero(np.any([matches(text, MENTIONS_SUM) for text in grid.columns[:3]], axis=0))
+            for start, row in zip([0, *(labelled + 1)], labelled.tolist(), strict=False):
+                found += [row] * any(_adds_up(column[row], column[start:row]) for column in numbers)
+            numbers = [np.where(np.isin(np.arange(count), found), np.nan, column) for column in numbers]
+            for row in {0, count - 1}.intersection(labelled.tolist()):
+                found += [row] * any(_adds_up(column[row], np.delete(column, row)) for column in numbers)
+        return sorted({*found, *_summary_rows(grid, numbers)})
+
+
+def _adds_up(total: float, parts: np.ndarray) -> bool:
+    return bool(np.isclose(total, np.nansum(parts), rtol=1e-6, atol=0) and np.count_nonzero(np.abs(parts) > 0) > 1)
+
+
+def _summary_rows(grid: Grid, numbers: list[np.ndarray]) -> range:
+    """Under any label or none: the last rows, if it is beyond chance that they hold the sums or means of the rest."""
+    count = len(grid.lines)
+    first = max(count - SUMMARY_ROWS, 3)
+    heads = [(np.nansum(head), np.count_nonzero(~np.isnan(head))) for head in (column[:first] for column in numbers)]
+    above, *rows = grid.rows(range(first - 1, count))
+    place = next((place for place, cell in enumerate(above.cells) if cell), 0)
+    for start, row in enumerate(rows, first):
+        # A word or a gap where the rows above have a value is a label, and with no label a row must prove more.
+        label = row.cells[place]
+        is_odd = not label or is_value(label) != is_value(above.cells[place])
+        chance = 0.02 if is_odd else 100.0 if is_value(label) else 1.0
+        agreeing = 0
+        for column, (total, filled) in zip(numbers, heads, strict=True):
+            if not np.isnan(column[start]):
+                tail = column[first:start]
+                own = _chance(column[start], total + np.nansum(tail), filled + np.sum(~np.isnan(tail)), column[:start])
+                chance, agreeing = chance * own, agreeing + (own < 1)
+        rest = range(start + 1, count)
+        if agreeing and chance <= BEYOND_CHANCE and all(_is_statistic(numbers, start, later) for later in rest):
+            return range(start, count)
+    return range(0)
+
+
+def _last_place(value: float) -> float:
+    return 10.0 ** min(int(Decimal(repr(float(value))).normalize().as_tuple().exponent), 0)
+
+
+def _chance(value: float, total: float, count: int, above: np.ndarray) -> float:
+    """Roughly how often a row of data comes as near to the sum or the mean. Above 1 where it is near neither."""
+    step = _last_place(value)
+    # Parts that were rounded for show miss their sum by a little.
+    is_sum = abs(value - total) <= 1e-9 * abs(total) + step / 2 * (count**0.5 if step < 1 or value > 1e3 else 0)
+    if count < 2 or not (is_sum or abs(value - total / count) <= 0.6 * step + 1e-9 * abs(value)):
+        return 30.0
+    if (above == value).any():
+        return 1.0
+    if is_sum and abs(value) > np.nanmax(np.abs(above)):
+        is_doubling = abs(value - 2 * above[-1]) <= step
+        return 1.0 if is_doubling else max(0.1 * step / abs(value), 1e-4) * (50 if count < 5 else 1)
+    return float(np.clip(step / (2.5 * np.nanstd(above)), 1e-3, 1))
+
+
+def _is_statistic(numbers: list[np.ndarray], start: int, row: int) -> bool:
+    """Whether most numbers of a row under a summary are some statistic of the rows above it."""
+    agrees = []
+    for value, above in ((column[row], column[:start][~np.isnan(column[:start])]) for column in numbers):
+        if not np.isnan(value) and len(above) > 1:
+            spread, count = above.std(ddof=1), len(above)
+            known = [above.sum(), above.mean(), np.median(above), above.min(), above.max(), count, above.std()]
+            known += [spread, spread**2, spread / count**0.5]
+            agrees.append(np.isclose(value, known, atol=0.6 * _last_place(value)).any())
+    return 2 * sum(agrees) >= len(agrees)
