@@ -30,6 +30,7 @@ from core.tables.workbook import is_workbook, read_workbook
 
 # Left to choose among all encodings, chardet misreads short tables.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
+MANY_CELLS = 8_000_000
 
 Source = str | Path | bytes
 
@@ -50,7 +51,8 @@ class Untyped:
 def read_table(source: Source, *, name: str | None = None, limits: Limits = LOCAL, **options: Any) -> Table:
     """Read delimited text or a workbook, from a path or as bytes. The options are the fields of ReadOptions."""
     table = typed_table(read_untyped(source, options_from(options), limits), {})
-    pa.default_memory_pool().release_unused()  # the text was larger than the table
+    if table.frame.size > MANY_CELLS:
+        pa.default_memory_pool().release_unused()  # the text was larger than the table
     name = name or (Path(source).name if isinstance(source, str | Path) else "table")
     return replace(table, name=name)
 

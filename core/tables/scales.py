@@ -113,10 +113,8 @@ def missing_codes(values: np.ndarray) -> list[float]:
 
 
 def _stands_apart(code: float, values: np.ndarray) -> bool:
-    others = values[~np.isnan(values) & (values != code)]
-    others = (
-        others[others > -99] if code < -999 and NEGATIVE_CODE.fullmatch(f"{others.min(initial=0):.10g}") else others
-    )
+    others = values[:: 1 + len(values) // 10_000]
+    others = others[~np.isnan(others) & (others != code) & (others != -999)]
     if len(others) < 3:
         return False
     gap, spread = np.abs(others - code).min(), np.ptp(others)

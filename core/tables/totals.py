@@ -40,7 +40,7 @@ def _summary_rows(grid: Grid, numbers: list[np.ndarray]) -> range:
     """Under any label or none: the last rows, if it is beyond chance that they hold the sums or means of the rest."""
     count = len(grid.lines)
     first = max(count - SUMMARY_ROWS, 3)
-    heads = [(np.nansum(head), np.count_nonzero(~np.isnan(head))) for head in (column[:first] for column in numbers)]
+    heads = [_sum_and_count(column[:first]) for column in numbers]
     above, *rows = grid.rows(range(first - 1, count))
     place = next((place for place, cell in enumerate(above.cells) if cell), 0)
     for start, row in enumerate(rows, first):
@@ -58,6 +58,11 @@ def _summary_rows(grid: Grid, numbers: list[np.ndarray]) -> range:
         if agreeing and chance <= BEYOND_CHANCE and all(_is_statistic(numbers, start, later) for later in rest):
             return range(start, count)
     return range(0)
+
+
+def _sum_and_count(values: np.ndarray) -> tuple[float, int]:
+    total = values.sum()
+    return (np.nansum(values), np.count_nonzero(~np.isnan(values))) if np.isnan(total) else (total, len(values))
 
 
 def _last_place(value: float) -> float:

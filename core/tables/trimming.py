@@ -100,13 +100,15 @@ def _without_digits(title: str) -> str:
 
 def _suspects(first: Strings, name: str) -> np.ndarray:
     """The few rows whose first cell deserves a closer look: it starts as its name does, or as no value or word does."""
-    is_ordinary = np.array([chr(byte).isalnum() and byte < 128 for byte in range(256)])
-    is_ordinary[list(name.encode()[:1])] = False
     found = []
     for data, starts in map(as_bytes, batches(first)):
-        lengths, data = np.diff(starts), np.append(data, np.zeros(2, np.uint8))
-        is_signed = (lengths > 1) & (data[starts[:-1]] < ord("0")) & (data[starts[:-1] + 1] - ord("0") < 10)
-        found.append((lengths == 0) | ~(is_ordinary[data[starts[:-1]]] | is_signed) | (data[starts[:-1]] == ord("#")))
+        lead = data.take(starts[:-1], mode="clip") if len(data) else np.zeros(len(starts) - 1, np.uint8)
+        is_odd = (lead - ord("0") > 9) & ((lead | 32) - ord("a") > 25)
+        if is_odd.any() and len(data):  # a sign or a bracket may stand before a digit
+            is_odd &= (
+                (data.take(starts[:-1] + 1, mode="clip") - ord("0") > 9) | (np.diff(starts) < 2) | (lead == ord("#"))
+            )
+        found.append(is_odd | (starts[1:] == starts[:-1]) | (lead == (name.encode() or b" ")[0]))
     return np.flatnonzero(np.concatenate(found))
 
 

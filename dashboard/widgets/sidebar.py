@@ -60,7 +60,7 @@ class Controls:
 
     def _columns(self) -> None:
         settings, table = self._settings, loaded()
-        unsettled = list(table.frame.attrs.get("ambiguous", {}))
+        unsettled = list(table.doubts)
         targets = [
             *table.columns_of("number"),
             *unsettled,
