@@ -35,7 +35,9 @@ class Determination:
         pull = factor[:, -1] @ left[: len(factor), seen]
         rounding = 1e-12 * (np.abs(jacobian) @ np.abs(theta)).max()
         is_pulled = np.linalg.norm(pull) > 1e-4 * np.linalg.norm(factor[:, -1]) + rounding
-        runs_away = is_pulled & (np.abs(root @ pull) > 0.1 * np.abs(theta))
+        step = np.abs(root @ pull)
+        effect = step * np.abs(jacobian).max(axis=0)
+        runs_away = is_pulled & (step > 0.1 * np.abs(theta)) & (effect > 1e-3 * effect.max())
         return cls(root, (is_flat | runs_away) & ~at_bound, at_bound)
 
     @property

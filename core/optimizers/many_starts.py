@@ -59,6 +59,9 @@ def lowest_minimum(
 ) -> Floats | None:
     """To a few digits, on a sample of many rows. None if no start gives a number in every row."""
     conditions = curve.conditions + slower_than_the_rows(curve, rows.x[:, :100_000])
+    rows = _spread(rows, _WARM_UP_ROWS)
+    if thorough:  # so that the rows' order, and with it the seed of the folds, makes no difference
+        rows = rows[np.lexsort([rows.y, *rows.x])]
     problem, weights = _least_squares(curve, loss, _with_extremes(rows, _SEARCH_ROWS), conditions)
     random = np.random.default_rng(seed)
 
@@ -91,7 +94,7 @@ def _search(
     unknowns = len(problem.nonlinear)
     is_wavy = len(problem.conditions) > len(problem.curve.conditions)
     count, kept = 2_000 if is_wavy else min(80 * unknowns, 400), min(4 + 4 * unknowns, 24)
-    patience = 1 if unknowns < 3 and not is_wavy else 2
+    patience = max(unknowns - 1, 1 + is_wavy) if unknowns < 5 else 4
     minima, costs = np.empty((0, problem.curve.size)), np.empty(0)
     idle = 0
     for number in range(_MOST_ROUNDS):
@@ -185,7 +188,6 @@ def _with_extremes(rows: Rows, most: int) -> Rows:
     """A sample that cannot miss a narrow peak, or the ends of x. The weights make it stand for all the rows."""
     if len(rows) <= most:
         return rows
-    rows = _spread(rows, _WARM_UP_ROWS)
     by_y = np.argsort(rows.y)
     extreme = np.unique([*by_y[:_EXTREME_ROWS], *by_y[-_EXTREME_ROWS:], *rows.x.argmin(axis=1), *rows.x.argmax(axis=1)])
     others = np.setdiff1d(np.arange(len(rows)), extreme, assume_unique=True)
