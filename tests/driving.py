@@ -29,6 +29,7 @@ AS_HOSTS_DO = [
 
 # Community Cloud sets this whatever the config says. It also turns on usage statistics, which tests must not send.
 CLOUD_OVERRIDES = {"STREAMLIT_RUNNER_FAST_RERUNS": "true"}
+_PLAIN_SERVER = {"STREAMLIT_SERVER_HEADLESS": "true", "STREAMLIT_LOGGER_ENABLE_RICH": "false"}  # tracebacks to stderr
 GRID_ROW = 33  # pixels
 
 expect.set_options(timeout=30_000)
@@ -43,7 +44,7 @@ def free_port():
 @contextmanager
 def serving(command=LAUNCHER, flags=(), cwd=ROOT, path="", overrides=None):
     """Yields the address and the process. `command` ends with the flag that takes the port."""
-    port, environment = free_port(), os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | (overrides or {})
+    port, environment = free_port(), os.environ | _PLAIN_SERVER | (overrides or {})
     process = subprocess.Popen([*command, str(port), *flags], cwd=cwd, env=environment, stdout=subprocess.DEVNULL)
     try:
         url = f"http://127.0.0.1:{port}{path}"

@@ -48,11 +48,15 @@ def exchange_news(state: Visit) -> None:
     }
 
     def hear(name: str) -> None:
-        # Ahead of the clicks that came with it, since they were made later.
-        state.widgets.pending.insert(0, partial(_NEWS[name], state, st.session_state[key][name]))
+        # What came with a change of page is lost, and the browser says it again.
+        if news := st.session_state.get(key, {}).get(name):
+            state.widgets.pending.append(partial(_NEWS[name], state, news))
+
+    def note_upload() -> None:
+        screen.before_upload = state.settings  # at once, ahead of the changes that came with this news
 
     callbacks: dict[str, Any] = {f"on_{name}_change": partial(hear, name) for name in _NEWS}
-    _messenger(key=key, data=data, **callbacks)
+    _messenger(key=key, data=data, on_uploading_change=note_upload, **callbacks)
 
 
 def _take_kept(state: Visit, answer: dict[str, Any]) -> None:
@@ -74,14 +78,9 @@ def _note_refusal(state: Visit, _: bool) -> None:
     state.keeper.refused = True
 
 
-def _note_upload(state: Visit, _: bool) -> None:
-    state.screen.before_upload = state.settings
-
-
 _NEWS: dict[str, Callable[[Visit, Any], None]] = {
     "kept": _take_kept,
     "width": _note_width,
     "missing": _send_again,
     "refused": _note_refusal,
-    "uploading": _note_upload,
 }

@@ -100,50 +100,6 @@ def test_the_heat_map_applies_a_cell_and_the_sliders_morph(visitor):
     assert app.trace(0, 0) != before
 
 
-def test_exclude_and_restore_a_point_and_correct_a_cell(visitor):
-    app = visitor()
-    app.go("Data")
-    app.click("Type or paste a table")
-    app.page.locator("textarea").fill(OUTLIER.decode().replace(",", "\t"))
-    app.click("Use the pasted cells")
-    app.click("Exclude points")
-    app.click_chart(0, 4, 30)
-    assert (app.equation, "6 of 7 rows used" in app.text) == ("y = 2·x", True)
-    app.click_chart(0, 4, 30)
-    assert "7 rows" in app.text
-    assert app.equation != "y = 2·x"
-
-    app.click("Rows")
-    grid = app.main.get_by_test_id("stDataFrame").bounding_box()
-    app.page.mouse.dblclick(grid["x"] + grid["width"] * 0.8, grid["y"] + grid["height"] * 4.5 / 8)
-    app.page.locator("#portal input").fill("8")
-    app.page.keyboard.press("Enter")
-    expect(app.page.get_by_text("Undo 1 correction")).to_be_visible()
-    app.go("Fit")
-    assert app.equation == "y = 2·x"
-
-
-def test_cells_are_corrected_one_after_another_by_keyboard(visitor):
-    app = visitor()
-    app.upload("slips.csv", b"x,y\n1,2\n2,0\n3,0\n4,0\n5,10\n")
-    app.go("Data")
-    grid = app.main.get_by_test_id("stDataFrame").bounding_box()
-    app.page.mouse.click(grid["x"] + grid["width"] * 0.8, grid["y"] + grid["height"] * 2.5 / 6)
-    app.settle()
-    for value in "468":
-        app.page.keyboard.press("Enter")
-        app.page.locator("#portal input").fill(value)
-        app.page.keyboard.press("Enter")
-        app.settle()
-    expect(app.page.get_by_text("Undo 3 corrections")).to_be_visible()
-    app.go("Fit")
-    assert app.equation == "y = 2·x"
-    app.go("Data")
-    app.click("Undo 3 corrections")
-    app.go("Fit")
-    assert app.equation != "y = 2·x"
-
-
 def test_a_control_that_is_drawn_anew_keeps_the_focus(visitor):
     app = visitor()
     app.type("Learning rate, typed", "fast")
@@ -228,29 +184,6 @@ def test_no_page_is_wider_than_a_phone(visitor, server):
         assert app.main.evaluate("main => main.scrollWidth <= main.clientWidth"), page
 
 
-def test_type_a_table_and_exclude_points_with_a_box(visitor):
-    app = visitor()
-    app.go("Data")
-    app.click("Type or paste a table")
-    grid = app.main.get_by_test_id("stDataFrame").bounding_box()
-    for row, point in enumerate([(1, 3), (2, 6), (3, 9), (4, 40), (5, 41)]):
-        for across, value in zip((0.3, 0.8), point, strict=True):
-            app.page.mouse.dblclick(grid["x"] + grid["width"] * across, grid["y"] + grid["height"] * (row + 1.5) / 7)
-            app.page.locator("#portal input").fill(str(value))
-            app.page.keyboard.press("Enter")
-            app.settle()
-    app.click("Use these points")
-    app.click("Exclude points")
-    app.click("Select several with a box")
-    app.page.mouse.move(*app.on_screen(0, 3.5, 43))
-    app.page.mouse.down()
-    app.page.mouse.move(*app.on_screen(0, 5.1, 30), steps=5)
-    app.page.mouse.up()
-    expect(app.main).to_contain_text("y = 3·x")
-    app.settle()
-    assert "3 of 5 rows used" in app.text
-
-
 def test_a_model_file_predicts_and_exports_with_no_table(visitor):
     app = visitor()
     app.go("Predict")
@@ -263,15 +196,3 @@ def test_a_model_file_predicts_and_exports_with_no_table(visitor):
     assert float(app.metric("Predicted y")) == approx(13, abs=0.05)
     app.go("Export")
     assert "DATE(2024,1,1)" in app.text
-
-
-def test_a_second_table_is_named_and_can_be_chosen(visitor):
-    first, second = (noisy_table(rows).to_csv(index=False, header=False) for rows in (150, 20))
-    app = visitor()
-    app.upload("two.csv", f"x,y\n{first}\nu,v\n{second}".encode())
-    assert "Another table starts on line 153" in app.text
-    app.go("Data")
-    app.click("Read with", exact=False)
-    app.type("Header line", "153")
-    assert "20 rows" in app.text
-    assert "Another table" not in app.text

@@ -101,3 +101,14 @@ def test_a_lesson_has_a_link_that_names_no_file(tuned, visitor):
     link = tuned.page.get_by_test_id("stPopoverBody").get_by_test_id("stCode").inner_text().strip()
     assert "lab.csv" not in link
     assert "7 · Local minima" in visitor(link).text
+
+
+def test_a_link_carries_what_was_typed_under_a_label_that_reads_plainly(visitor):
+    app = visitor()
+    app.choose("Or try a sample", "Restaurant tips (real)")
+    app.go("Predict")
+    before = app.metric("Predicted tip")
+    app.type("total_bill", "42")
+    assert app.metric("Predicted tip") != before
+    for carrying in ("The settings", "The model"):
+        assert visitor(app.link(carrying)).metric("Predicted tip") == app.metric("Predicted tip")

@@ -1,15 +1,18 @@
 """What an upload, a change of reading and a way back do to a visitor's work."""
 
 import gc
+import io
 import json
 import weakref
 from dataclasses import replace
 
+import openpyxl
 import pandas as pd
 import pytest
 
 import core
 from core import InputError
+from core.settings import SPECS
 from core.storage import link
 from core.storage.project import Absent, Upload, save_project
 from core.tables import ReadOptions
@@ -19,6 +22,7 @@ from dashboard.session import keeping
 from dashboard.session.keeping import Keeper
 from dashboard.session.visit import Visit
 from dashboard.session.work import MOST_PUT_ASIDE, PAGES
+from dashboard.widgets.inputs import parsed
 from tests.dashboard.running import control, errors, start, upload, widget
 from tests.driving import ROOT
 from tests.oracles import noisy_table
@@ -206,3 +210,20 @@ def test_a_tables_rows_are_freed_once_another_replaces_it():
     upload(app.switch_page("app_pages/fit/page.py").run(), OTHER.content)
     gc.collect()
     assert {type(each()).__name__ for each in held} == {"NoneType"}
+
+
+def test_a_sheets_hidden_rows_are_counted_and_excluded_in_one_click():
+    sheet = (book := openpyxl.Workbook()).active
+    for row in [("x", "y"), (1, 2), (2, 40), (3, 6), (4, 30), (5, 10)]:
+        sheet.append(row)
+    sheet.row_dimensions[3].hidden = sheet.row_dimensions[5].hidden = True
+    book.save(content := io.BytesIO())
+    app = start()
+    visit = upload(app, content.getvalue(), "book.xlsx")
+    assert "includes 2 rows that the sheet hides" in app.info[0].value
+    next(each for each in app.button if each.label == "Exclude the hidden rows").click().run()
+    assert visit.loaded.frame.y.tolist() == [2, 6, 10]
+
+
+def test_a_setting_takes_the_minus_sign_that_the_app_prints():
+    assert parsed(SPECS["start"], "−1, 2.5e−3") == (-1, 0.0025)

@@ -10,6 +10,7 @@ from core import InputError
 from core.storage.project import Project, Upload
 from core.support.wording import counted
 from core.tables import ColumnFormat, Table, column_kind, read_values, why_unreadable
+from core.tables.edits import Edits
 from core.tables.options import KINDS
 from dashboard.session.actions import act, on_change
 from dashboard.session.current import loaded, visit
@@ -27,7 +28,7 @@ def _project() -> Project:
 
 def cells() -> None:
     state, table = visit(), loaded().table
-    names, edits = list(table.frame), state.edits
+    names, edits, widgets = list(table.frame), state.edits, state.widgets
     size, first = max(50, _CELLS_PER_PAGE // len(names)), 0
     if len(table.frame) > size:
         line = st.number_input("Show from line", int(table.lines[0]), int(table.lines[-1]), step=size, width=200)
@@ -35,19 +36,11 @@ def cells() -> None:
     grid = _grid(first, size)
 
     def correct(edited: Any) -> None:
-        corrected = grid.edits_before
-        for row, changes in edited["edited_rows"].items():
-            for place, value in changes.items():
-                if place == "exclude":
-                    corrected = (corrected.excluding if value else corrected.restoring)([first + int(row)])
-                else:
-                    name = names[int(place)]
-                    corrected = corrected.correcting(first + int(row), name, _read(value, name, table))
         # A grid that has been replaced, or overtaken by an Undo, lists changes to other cells.
-        if edited == st.session_state.get(grid.key) and grid.tables_held == state.widgets.tables_held:
-            state.widgets.grid = None  # if the change is refused, the cells go back
-            state.edit(corrected)
-            state.widgets.grid, grid.tables_held = grid, state.widgets.tables_held
+        if edited == st.session_state.get(grid.key) and grid.tables_held == widgets.tables_held:
+            widgets.grid = None  # if the change is refused, the cells go back
+            state.edit(_edits_in(grid, edited["edited_rows"], table))
+            widgets.grid, grid.tables_held = grid, widgets.tables_held
 
     titles = {str(place): _text_column(name, table) for place, name in enumerate(names)}
     st.data_editor(
@@ -66,6 +59,19 @@ def cells() -> None:
         st.button(f"Undo {counted(len(edits.cells), 'correction')}", on_click=undo, icon=":material/undo:")
 
 
+def _edits_in(grid: CellGrid, edited_rows: dict[int, dict[str, Any]], table: Table) -> Edits:
+    edits = grid.edits_before
+    for place_in_grid, changes in edited_rows.items():
+        row = grid.first + int(place_in_grid)
+        for column, value in changes.items():
+            if column == "exclude":
+                edits = edits.excluding([row]) if value else edits.restoring([row])
+            else:
+                name = table.frame.columns[int(column)]
+                edits = edits.correcting(row, name, _read(value, name, table))
+    return edits
+
+
 def _grid(first: int, size: int) -> CellGrid:
     """The same one for as long as every edit comes from it. A new one would lose the focus and the place."""
     state, grid = visit(), visit().widgets.grid
@@ -82,41 +88,38 @@ def _grid(first: int, size: int) -> CellGrid:
 
 def _text_column(name: str, table: Table) -> Any:
     """Every cell is text, since the editor's own parsing would take 21,5 for 215."""
-    unit = table.formats.get(name, ColumnFormat()).unit
-    return st.column_config.TextColumn(
-        f"{name} ({unit})" if unit and unit not in name else name,
-        alignment="right" if column_kind(table.frame[name]) == "number" else "left",
-    )
+    is_number = column_kind(table.frame[name]) == "number"
+    return st.column_config.TextColumn(name, alignment="right" if is_number else "left")
+
+
+def _format(name: str, table: Table) -> ColumnFormat:
+    """A column of whole numbers shows no decimal mark, so it takes the table's."""
+    written, found = table.formats.get(name, ColumnFormat()), table.detected
+    return replace(written, decimal=written.decimal or found.decimal, date_order=written.date_order or found.date_order)
 
 
 def _as_text(column: pd.Series, table: Table) -> pd.Series:
     """Each value as the reader would take it back, and an unreadable cell as the file has it."""
     name = str(column.name)
-    texts = column.astype("str")  # dates lose their time of day where none has one
+    texts, written = column.astype("str"), _format(name, table)  # dates lose their time of day where none has one
     if column_kind(column) == "number":
-        mark = table.formats.get(name, ColumnFormat()).decimal or table.detected.decimal or "."
-        texts = column.map(f"{{:.{_DIGITS}g}}".format, na_action="ignore").astype("str").str.replace(".", mark)
+        digits = column.map(f"{{:.{_DIGITS}g}}".format, na_action="ignore").astype("str")
+        texts = digits.str.replace(".", written.decimal or ".") + ("%" if written.unit == "%" else "")
     emptied = [row for row, edited, _ in visit().edits.cells if edited == name]
     return texts.fillna(pd.Series(table.unreadable.get(name, {}), dtype="str").drop(emptied, errors="ignore"))
 
 
 def _read(text: str | None, name: str, table: Table) -> float | str | None:
     """What was typed or pasted into a cell, read as the file's own cells were."""
-    text, kind = (text or "").strip(), column_kind(table.frame[name])
-    written = table.formats.get(name, ColumnFormat())
-    written = replace(
-        written,
-        decimal=written.decimal or table.detected.decimal,
-        date_order=written.date_order or table.detected.date_order,
-    )
+    text, kind, written = (text or "").strip(), column_kind(table.frame[name]), _format(name, table)
     if reason := why_unreadable(text, kind, written):
         raise InputError(f"{name}: {reason} The cells are as they were.")
+    if kind not in ("number", "date"):
+        return text or None
     value = read_values([text], kind, written).iloc[0]
-    if not text or pd.isna(value):
+    if pd.isna(value):
         return None
-    if kind == "date":
-        return value.isoformat()
-    return float(value) if kind == "number" else text
+    return value.isoformat() if kind == "date" else float(value)
 
 
 def columns() -> None:
