@@ -1,40 +1,65 @@
 """CSV that a spreadsheet can open without running any of it."""
 
+import re
 from contextlib import suppress
 
+import msgspec
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.support.threads import in_threads
+from core.tables.strings import BATCH, as_bytes, from_bytes
+from core.tables.table import Dialect
 
 # Some spreadsheets trim a cell before they look at it.
 _STARTS_A_FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
 _PLAIN_NUMBER = r"^ *[+-]?(?:\d[\d.,' \x{a0}\x{202f}]*|[.,]\d+)(?:[eE][+-]?\d+)? *%? *$"
-# A semicolon or a tab is the separator to some spreadsheets, and would start a new cell.
-_NEEDS_QUOTES = r'[",;\t\r\n]'
-_TEXT = pa.large_string()
+_PLAIN = Dialect()
 
 
-def safe_csv(frame: pd.DataFrame) -> str:
+def safe_csv(frame: pd.DataFrame, dialect: Dialect = _PLAIN) -> str:
     """Without the index. Text that would run as a formula gets a leading apostrophe, and numbers stay as they are."""
     if not len(frame.columns):
         return "\n"
-    header = ",".join(_guarded(pa.array(map(str, frame.columns), _TEXT)).to_pylist())
-    columns = [cells.fill_null("") for cells in in_threads(_cells, [column for _, column in frame.items()])]
-    rows = _joined(*columns, by=",")
-    if len(columns) == 1:
-        rows = pc.if_else(pc.equal(rows, ""), '""', rows)  # readers skip an empty line
-    lines = pa.concat_arrays([pa.array([header or '""'], _TEXT), rows, pa.array([""], _TEXT)])
-    return pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), pa.scalar("\n", _TEXT))[0].as_py()
+    blocks = [frame.iloc[start : start + BATCH] for start in range(0, len(frame), BATCH)]
+    return b"".join([csv_header(frame, dialect), *in_threads(lambda rows: csv_rows(rows, dialect), blocks)]).decode()
 
 
-def _cells(column: pd.Series) -> pa.Array:
+def csv_header(frame: pd.DataFrame, dialect: Dialect) -> bytes:
+    names = _guarded(pa.array(list(map(str, frame.columns)), pa.string()), dialect).to_pylist()
+    return (dialect.separator.join(names) or '""').encode() + b"\n"
+
+
+def csv_rows(frame: pd.DataFrame, dialect: Dialect) -> bytes:
+    """In UTF-8."""
+    *others, last = (_cells(column, dialect) for _, column in frame.items())
+    if not others:
+        last = pc.if_else(pc.equal(last.fill_null(""), ""), '""', last)  # readers skip an empty line
+    return as_bytes(_joined(*others, _joined(last, "\n"), by=dialect.separator))[0].tobytes()
+
+
+def _cells(column: pd.Series, dialect: Dialect) -> pa.Array:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        levels = _cells(column.cat.categories.to_series(), dialect)
+        return levels.take(pa.array(codes := column.cat.codes.to_numpy(), mask=codes < 0))
     if column.dtype.kind in "iuf":
-        return _array(column).cast(_TEXT)  # the shortest digits that read back exactly
+        return _numbers(column, dialect)
     if column.dtype.kind == "M" and column.dt.tz is None:
-        return _shortest_moments(_array(column)).cast(_TEXT)
-    return _guarded(_array(column.astype("str")).cast(_TEXT))
+        return _shortest_moments(_array(column)).cast(pa.string())
+    return _guarded(_array(column if column.dtype.kind == "U" else column.astype("str")).cast(pa.string()), dialect)
+
+
+def _numbers(column: pd.Series, dialect: Dialect) -> pa.Array:
+    """The shortest digits that read back exactly. msgspec finds them several times faster than Arrow."""
+    if column.dtype != np.float64 or not len(column) or np.isinf(column).any():
+        return _quoted(pc.replace_substring(_array(column).cast(pa.string()), ".", dialect.decimal), dialect)
+    text = (msgspec.json.encode(column.tolist())[1:-1] + b",").replace(b".0,", b",").replace(b"null", b"")
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord(",")) - np.arange(len(column))
+    digits = text.translate(bytes.maketrans(b".", dialect.decimal.encode()), b",")
+    cells = from_bytes(np.frombuffer(digits, np.uint8), np.append(0, ends).astype(np.int32))
+    return _quoted(cells, dialect) if dialect.separator in (dialect.decimal, "-") else cells
 
 
 def _array(column: pd.Series) -> pa.Array:
@@ -53,18 +78,23 @@ def _shortest_moments(moments: pa.Array) -> pa.Array:
     return moments
 
 
-def _guarded(cells: pa.Array) -> pa.Array:
-    suspect = pc.match_substring_regex(cells, _STARTS_A_FORMULA)
-    if pc.any(suspect).as_py():
-        runs = pc.and_not(suspect, pc.match_substring_regex(cells, _PLAIN_NUMBER))
-        cells = pc.if_else(runs, _joined("'", cells), cells)
-    quoted = pc.match_substring_regex(cells, _NEEDS_QUOTES)
-    if pc.any(quoted).as_py():
-        cells = pc.if_else(quoted, _joined('"', pc.replace_substring(cells, '"', '""'), '"'), cells)
-    return cells
+def _guarded(cells: pa.Array, dialect: Dialect) -> pa.Array:
+    if as_bytes(cells)[0].tobytes().translate(None, b"0123456789.,"):  # most columns have only digits
+        suspect = pc.match_substring_regex(cells, _STARTS_A_FORMULA)
+        if pc.any(suspect).as_py():
+            runs = pc.and_not(suspect, pc.match_substring_regex(cells, _PLAIN_NUMBER))
+            cells = pc.if_else(runs.fill_null(False), _joined("'", cells), cells)
+    return _quoted(cells, dialect)
+
+
+def _quoted(cells: pa.Array, dialect: Dialect) -> pa.Array:
+    """A spreadsheet may take another separator than the file's, and start a new cell there. Not so for 1,5."""
+    text, marks = as_bytes(cells)[0].tobytes(), f'";\t\r\n{dialect.separator}'
+    if not any(mark.encode() in text for mark in marks) and not re.search(rb",\D", text):
+        return cells
+    needs = pc.match_substring_regex(cells, f"[{re.escape(marks)}]|,\\D").fill_null(False)
+    return pc.if_else(needs, _joined('"', pc.replace_substring(cells, '"', '""'), '"'), cells)
 
 
 def _joined(*parts: pa.Array | str, by: str = "") -> pa.Array:
-    return pc.binary_join_element_wise(
-        *(pa.scalar(each, _TEXT) if isinstance(each, str) else each for each in (*parts, by))
-    )
+    return pc.binary_join_element_wise(*parts, by, null_handling="replace")

@@ -58,9 +58,8 @@ def settle(
     may_assume: bool = True,
 ) -> ReadOptions:
     """Settle doubtful columns by what the rest of the file shows, then by their known format. Gives what it showed."""
-    decimal = options.decimal or _only(column.format.decimal for column in columns.values())
-    orders = (column.format.date_order for column in columns.values())
-    order = options.date_order or _only(each for each in orders if each in (DAY_FIRST, MONTH_FIRST))
+    shown = shown_by(list(columns.values()), options)
+    decimal, order = shown.decimal, shown.date_order
     # With no sign of a decimal comma, not even the semicolons or dotted dates that go with it, 1.234 is what it seems.
     two_ways = [name for name, column in columns.items() if column.doubt == "decimal"]
     dotted = (matches(text[:GLANCE], r"^\s*\d\d?\.\d\d?\.\d\d(?:\d\d)?\b[^.]*$").any() for text in texts.values())
@@ -77,7 +76,14 @@ def settle(
             columns[name] = type_column(name, texts[name], replace(options, decimal=mark), own, stored.get(name))
         elif column.doubt == "date_order" and own_order in (DAY_FIRST, MONTH_FIRST):
             columns[name] = type_column(name, texts[name], replace(options, date_order=own_order), own)
-    return replace(options, decimal=decimal or ("." if is_plain else None), date_order=order)
+    return replace(shown, decimal=".") if is_plain else shown
+
+
+def shown_by(columns: list[Column], options: ReadOptions) -> ReadOptions:
+    """The options, with the decimal mark and the date order that these columns agree on."""
+    decimal = _only(column.format.decimal for column in columns)
+    order = _only(column.format.date_order for column in columns if column.format.date_order in (DAY_FIRST, MONTH_FIRST))
+    return replace(options, decimal=options.decimal or decimal, date_order=options.date_order or order)
 
 
 def _only(values: Iterable[str | None]) -> str | None:
@@ -106,13 +112,16 @@ def _glance(text: Strings) -> list[str]:
     return cells
 
 
-def _failures(text: Strings, values: np.ndarray) -> tuple[Strings, dict[int, str]]:
-    """The cells that gave no value and are no missing mark, and the first of them by position."""
+def failures(text: Strings, values: np.ndarray | pd.Series) -> tuple[np.ndarray, Strings]:
+    """The rows that gave no value and hold no missing mark, and their cells."""
     rows = np.flatnonzero(pd.isna(values))
     cells = stripped(cells_at(text, rows))
     is_bad = ~_is_marked(cells) if len(rows) else np.zeros(0, bool)
-    bad = cells.filter(is_bad)
-    return bad, dict(zip(rows[is_bad].tolist(), map(shortened, bad[:MAX_LISTED].to_pylist()), strict=False))
+    return rows[is_bad], cells.filter(is_bad)
+
+
+def _listed(rows: np.ndarray, cells: Strings) -> dict[int, str]:
+    return dict(zip(rows[:MAX_LISTED].tolist(), map(shortened, cells[:MAX_LISTED].to_pylist()), strict=True))
 
 
 def _dates(name: str, text: Strings, options: ReadOptions, known: ColumnFormat) -> Column | None:
@@ -120,11 +129,11 @@ def _dates(name: str, text: Strings, options: ReadOptions, known: ColumnFormat) 
     column = parse_dates(name, text, options.date_order, known, is_forced=bool(kind))
     if kind == "number" and column.values.dtype != float:
         column = Column(np.full(len(text), np.nan))
-    bad, listed = _failures(text, column.values)
+    rows, bad = failures(text, column.values)
     read = np.count_nonzero(~pd.isna(column.values))
     if len(bad) > read and not (kind or (options.date_order and read)):
         return None
-    return replace(column, unreadable=listed, doubt="" if kind and column.doubt == "day_or_year" else column.doubt)
+    return replace(column, unreadable=_listed(rows, bad), doubt="" if kind and column.doubt == "day_or_year" else column.doubt)
 
 
 def _numbers(
@@ -135,7 +144,7 @@ def _numbers(
     values = column.values
     if np.isinf(values).any():
         values = np.where(np.isinf(values), np.nan, values)
-    bad, listed = _failures(text, values)
+    rows, bad = failures(text, values)
     if not kind and (len(bad) or column.format.unit) and _are_labels(text, values, bad, column):
         return None
     for mark in options.missing:  # so that -200 also finds -200.0 and -200,0
@@ -143,9 +152,9 @@ def _numbers(
             values = np.where(values == float(mark.replace(",", ".")), np.nan, values)
     if kind == "date" or (not kind and are_dates(name, values)):
         dates = dates_from_numbers(values)
-        return Column(dates, unreadable=_failures(text, dates)[1])
+        return Column(dates, unreadable=_listed(*failures(text, dates)))
     return replace(
-        column, values=values, unreadable=listed, doubt="" if kind and column.doubt == "units" else column.doubt
+        column, values=values, unreadable=_listed(rows, bad), doubt="" if kind and column.doubt == "units" else column.doubt
     )
 
 

@@ -29,6 +29,14 @@ UNKNOWN = ColumnFormat()
 
 
 @dataclass(frozen=True)
+class Dialect:
+    """How to write a CSV that opens as the user's own does."""
+
+    separator: str = ","
+    decimal: str = "."
+
+
+@dataclass(frozen=True)
 class SkippedLine:
     """A line that is not a row of the table."""
 
