@@ -4,6 +4,7 @@ from core.tables.choosing import choose_features, id_columns
 from core.tables.frames import as_table
 from core.tables.labels import level_codes
 from core.tables.names import find_column
+from core.tables.new_rows import NewRows, read_new_rows
 from core.tables.options import ReadOptions
 from core.tables.reader import read_cells, read_table
 from core.tables.suggest import suggest_columns
@@ -12,6 +13,7 @@ from core.tables.values import read_values, why_unreadable
 
 __all__ = [
     "ColumnFormat",
+    "NewRows",
     "ReadOptions",
     "SkippedLine",
     "Table",
@@ -22,6 +24,7 @@ __all__ = [
     "id_columns",
     "level_codes",
     "read_cells",
+    "read_new_rows",
     "read_table",
     "read_values",
     "suggest_columns",

@@ -8,6 +8,7 @@ import pandas as pd
 from core.tables.table import Table, column_kind
 
 SAMPLE_ROWS = 20_000
+MANY = 10  # levels; fewer are kinds of thing sooner than individuals
 _ID_NAME = re.compile(r"(?:^|[\s_.-])(?:id|uid|uuid|code|key)$|(?-i:[a-z]I[dD])$|^id[\s_.]|代码|编号", re.IGNORECASE)
 _COUNTER_NAME = re.compile(
     r"(?:^|[\s_.])(?:rank|ranking|no\.?|nr\.?|#)$|^unnamed|^column \d+$"
@@ -39,28 +40,36 @@ def choose_features(table: Table, target: str) -> tuple[tuple[str, ...], tuple[s
 
 def id_columns(table: Table) -> tuple[str, ...]:
     """The columns that name an individual, such as a patient, who has several rows."""
-    samples = ((name, column.head(SAMPLE_ROWS).dropna()) for name, column in table.frame.items() if _is_id_name(name))
-    return tuple(name for name, cells in samples if holds_ids(name, cells) and 2 < cells.nunique() < len(cells))
+    named = (name for name in table.frame if _is_id_name(name) and not re.search("(?i)code$", name))
+    samples = {name: table.frame[name].head(SAMPLE_ROWS).dropna() for name in named}
+    return tuple(
+        name
+        for name, cells in samples.items()
+        if holds_ids(name, cells) and (3 if _INDIVIDUAL_NAME.fullmatch(name) else MANY) <= cells.nunique() < len(cells)
+    )
 
 
 def holds_ids(name: str, column: pd.Series) -> bool:
     """It takes both a name and values like an id's: `pipe ID` may be a diameter, and `NO` a gas."""
     if not (_is_id_name(name) or _COUNTER_NAME.search(name)) or column_kind(column) == "date":
         return False
-    cells = column.head(SAMPLE_ROWS).dropna()
-    if column_kind(column) != "number":  # a subject may be Physics, and a country code FR
-        is_numbered = pd.Series(cells.unique()).astype("str").str.contains(r"\d").mean() > 0.5
-        return bool(_is_id_name(name) and is_numbered)
+    cells, is_individual = column.head(SAMPLE_ROWS).dropna(), bool(_INDIVIDUAL_NAME.fullmatch(name))
+    if column_kind(column) != "number":  # a subject may be Physics, and a few product codes are a category
+        levels = pd.Series(cells.unique()).astype("str")
+        is_many = bool(re.search("(?i)id", name)) and _is_id_name(name) and len(levels) >= MANY
+        return bool((is_individual or is_many) and levels.str.contains(r"\d").mean() > 0.5)
     values = cells.to_numpy(float)
-    if not len(values) or (values != np.round(values)).any() or values.min() < 0:
+    if not len(values) or (values % 1).any() or values.min() < 0:
         return False
-    levels = np.unique(values)
-    is_dense = len(levels) > 2 and np.median(np.diff(levels)) == 1
-    if _is_id_name(name):
-        return bool(_INDIVIDUAL_NAME.fullmatch(name) or is_dense or len(levels) == len(values) or levels[0] >= 1_000)
     if name.startswith("column "):  # with no name to go by, only an unbroken count
         return bool((np.diff(values) == 1).all())
-    return len(levels) >= 0.95 * len(values) and bool(is_dense or levels[-1] <= 1.5 * len(column))
+    levels = np.unique(values)
+    is_dense = len(levels) > 2 and np.median(np.diff(levels)) == 1
+    is_distinct = len(levels) >= 0.95 * len(values)
+    if _is_id_name(name):
+        is_code = name.lower().endswith("code") or levels[0] >= 1_000 or (is_distinct and len(levels) >= 3 * MANY)
+        return bool(is_individual or is_dense or is_code)
+    return bool(is_distinct and (is_dense or levels[-1] <= 1.5 * len(column)))
 
 
 def _is_id_name(name: str) -> bool:

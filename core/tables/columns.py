@@ -82,7 +82,9 @@ def settle(
 def shown_by(columns: list[Column], options: ReadOptions) -> ReadOptions:
     """The options, with the decimal mark and the date order that these columns agree on."""
     decimal = _only(column.format.decimal for column in columns)
-    order = _only(column.format.date_order for column in columns if column.format.date_order in (DAY_FIRST, MONTH_FIRST))
+    order = _only(
+        column.format.date_order for column in columns if column.format.date_order in (DAY_FIRST, MONTH_FIRST)
+    )
     return replace(options, decimal=options.decimal or decimal, date_order=options.date_order or order)
 
 
@@ -133,7 +135,9 @@ def _dates(name: str, text: Strings, options: ReadOptions, known: ColumnFormat) 
     read = np.count_nonzero(~pd.isna(column.values))
     if len(bad) > read and not (kind or (options.date_order and read)):
         return None
-    return replace(column, unreadable=_listed(rows, bad), doubt="" if kind and column.doubt == "day_or_year" else column.doubt)
+    return replace(
+        column, unreadable=_listed(rows, bad), doubt="" if kind and column.doubt == "day_or_year" else column.doubt
+    )
 
 
 def _numbers(
@@ -154,7 +158,10 @@ def _numbers(
         dates = dates_from_numbers(values)
         return Column(dates, unreadable=_listed(*failures(text, dates)))
     return replace(
-        column, values=values, unreadable=_listed(rows, bad), doubt="" if kind and column.doubt == "units" else column.doubt
+        column,
+        values=values,
+        unreadable=_listed(rows, bad),
+        doubt="" if kind and column.doubt == "units" else column.doubt,
     )
 
 

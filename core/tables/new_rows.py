@@ -56,7 +56,9 @@ def read_new_rows(
         table.column_named(names[name])
 
     grid = _lined_up(untyped.whole, table)
-    is_data = np.ones(len(grid.lines), bool) if len(grid.lines) == len(table.lines) else np.isin(grid.lines, table.lines)
+    is_data = (
+        np.ones(len(grid.lines), bool) if len(grid.lines) == len(table.lines) else np.isin(grid.lines, table.lines)
+    )
     frame = pd.DataFrame({name: table.frame[own] for name, own in names.items() if own not in table.doubts}, copy=False)
     frame.attrs = {}
     if not is_data.all():
