@@ -9,7 +9,7 @@ from core.tables.options import ReadOptions
 from core.tables.reader import read_cells, read_table
 from core.tables.suggest import suggest_columns
 from core.tables.table import ColumnFormat, SkippedLine, Table, column_kind
-from core.tables.values import read_values, why_unreadable
+from core.tables.values import read_values, unreadable_values, why_unreadable
 
 __all__ = [
     "ColumnFormat",
@@ -28,5 +28,6 @@ __all__ = [
     "read_table",
     "read_values",
     "suggest_columns",
+    "unreadable_values",
     "why_unreadable",
 ]

@@ -45,6 +45,13 @@ def read_values(values: Iterable[Any], kind: str, written: ColumnFormat) -> pd.S
     return pd.Series(read, column.index, name=column.name)
 
 
+def unreadable_values(given: pd.Series, read: pd.Series) -> np.ndarray:
+    """Which values `read_values` made nothing of, though they were not empty and no missing mark."""
+    is_bad = (read.isna() & given.notna()).to_numpy(copy=True)
+    is_bad[is_bad] = ~given[is_bad].astype("str").str.strip().str.lower().isin(MISSING_LOWERCASE).to_numpy()
+    return is_bad
+
+
 def why_unreadable(text: str, kind: str, written: ColumnFormat, name: str = "") -> str:
     """A sentence, or nothing where the text is read or stands for no value."""
     text = text.strip()
