@@ -30,6 +30,7 @@ class CellGrid:
     cells: pd.DataFrame
     edits_before: Edits
     tables_held: int  # when it was last in step with the table
+    read: dict[tuple[str, str | None], Any] = field(default_factory=dict)  # each column's entries, and their values
 
 
 @dataclass(eq=False)

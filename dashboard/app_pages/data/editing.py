@@ -60,16 +60,20 @@ def cells() -> None:
 
 
 def _edits_in(grid: CellGrid, edited_rows: dict[int, dict[str, Any]], table: Table) -> Edits:
-    edits = grid.edits_before
-    for place_in_grid, changes in edited_rows.items():
-        row = grid.first + int(place_in_grid)
-        for column, value in changes.items():
+    values = {(row, name): value for row, name, value in grid.edits_before.cells}
+    ticks = {}
+    for place, changes in edited_rows.items():
+        row = grid.first + int(place)
+        for column, entry in changes.items():
             if column == "exclude":
-                edits = edits.excluding([row]) if value else edits.restoring([row])
-            else:
-                name = table.frame.columns[int(column)]
-                edits = edits.correcting(row, name, _read(value, name, table))
-    return edits
+                ticks[row] = entry
+                continue
+            name = table.frame.columns[int(column)]
+            if (name, entry) not in grid.read:
+                grid.read[name, entry] = _read(entry, name, table)
+            values[row, name] = grid.read[name, entry]
+    edits = grid.edits_before.restoring(ticks).excluding(row for row, ticked in ticks.items() if ticked)
+    return replace(edits, cells=tuple((row, name, value) for (row, name), value in values.items()))
 
 
 def _grid(first: int, size: int) -> CellGrid:
@@ -109,17 +113,17 @@ def _as_text(column: pd.Series, table: Table) -> pd.Series:
     return texts.fillna(pd.Series(table.unreadable.get(name, {}), dtype="str").drop(emptied, errors="ignore"))
 
 
-def _read(text: str | None, name: str, table: Table) -> float | str | None:
-    """What was typed or pasted into a cell, read as the file's own cells were."""
-    text, kind, written = (text or "").strip(), column_kind(table.frame[name]), _format(name, table)
-    if reason := why_unreadable(text, kind, written):
-        raise InputError(f"{name}: {reason} The cells are as they were.")
+def _read(entry: str | None, name: str, table: Table) -> float | str | None:
+    """As the file's own cells were read, and by itself, so that a later entry cannot change its meaning."""
+    text, kind, written = (entry or "").strip(), column_kind(table.frame[name]), _format(name, table)
     if kind not in ("number", "date"):
         return text or None
     value = read_values([text], kind, written).iloc[0]
-    if pd.isna(value):
-        return None
-    return value.isoformat() if kind == "date" else float(value)
+    if pd.notna(value):
+        return value.isoformat() if kind == "date" else float(value)
+    if reason := why_unreadable(text, kind, written):
+        raise InputError(f"{name}: {reason} The cells are as they were.")
+    return None
 
 
 def columns() -> None:
