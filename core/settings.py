@@ -218,7 +218,7 @@ class Settings:
         needing = [name for name in self._not_for(self.shape) if getattr(self, name) != getattr(Settings, name)]
         if needing and self.shape != AUTO:
             raise InputError(f"{SPECS[needing[0]].label} is a setting of the polynomial. Leave it or the curve out.")
-        if needing:
+        if needing or (self.textbook and self.shape == AUTO):
             object.__setattr__(self, "curve", "polynomial")
 
     @staticmethod
@@ -226,8 +226,6 @@ class Settings:
         """The settings that mean nothing to a curve."""
         if shape == "polynomial":
             return ()
-        if shape == AUTO:
-            return (*_OF_POLYNOMIAL, "penalty", "textbook")
         return _OF_POLYNOMIAL if shape in ("spline", "additive") else (*_OF_POLYNOMIAL, "penalty")
 
     def named(self, **keywords: Any) -> "Settings":
@@ -247,6 +245,8 @@ class Settings:
         if "curve" in changes or changes.get("formula"):
             shape = "formula" if changes.get("formula") else changes["curve"]
             implied |= DEFAULTS.pick(("curve", "formula", *self._not_for(shape)))
+            if shape == AUTO:
+                implied["textbook"] = False
             if shape != self.shape:
                 implied |= DEFAULTS.pick(("parameters", "rung"))
         elif moved & set(self._not_for(self.shape)):
@@ -290,6 +290,15 @@ class Settings:
     def shape(self) -> str:
         """The curve in effect, which may be a formula."""
         return "formula" if self.formula else self.curve
+
+    @property
+    def without_descent(self) -> "Settings":
+        """All that decides which model is chosen, and nothing of how it is reached."""
+        return self.but(**DEFAULTS.pick(DESCENT), **({"scaling": "none"} if self.is_raw_polynomial else {}))
+
+    @property
+    def is_raw_polynomial(self) -> bool:
+        return self.curve == "polynomial" and not self.standardised
 
     @property
     def l1_share(self) -> float:
@@ -345,7 +354,6 @@ SPECS: dict[str, Spec] = {each.name: each.metadata["spec"] for each in fields(Se
 STOP_RULES = ("gradient_tolerance", "step_tolerance", "cost_tolerance")
 STEERING = ("learning_rate", "max_iterations", "textbook", "update", "schedule", "start", *STOP_RULES)
 DESCENT = ("optimizer", "precondition", "momentum", "batch_size", *STEERING)
-VALIDATION = ("cv", "groups", "folds", "holdout_share", "repeats", "test_share", "seed")
 _OF_POLYNOMIAL = ("degree", "intercept", "products", "scaling")
 _OF_WEIGHTS = ("weights", "sd", "weighting")
 _SELECTING_POLYNOMIAL = {*_OF_POLYNOMIAL, "per_level", "penalty", "lambda_", "l1_ratio", *DESCENT}
@@ -356,7 +364,7 @@ _BELONGS_TO = {
     "holdout_share": ("cv", "holdout"),
     "repeats": ("cv", "holdout"),
 }
-# Changing one of these means going back to the rows.
-PREPARATION = ("target", "features", "products", "per_level", *VALIDATION)
+# These leave the rows, their encoding and their folds as they are.
+AFTER_THE_ROWS = (*_SELECTING_POLYNOMIAL, "parameters", "rung", "threshold")
 
 DEFAULTS = Settings()

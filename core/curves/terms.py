@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations_with_replacement
@@ -108,28 +108,6 @@ class Terms:
             np.multiply(out[earlier], z[feature] == level if level else z[feature], out=out[index])
         return out
 
-    def blocks(self, rows: int) -> Iterator[slice]:
-        """Runs of rows whose terms fit in the processor's cache."""
-        size = min(max(2**16 // len(self), 2_048), 8_192)
-        return (slice(start, start + size) for start in range(0, rows, size))
-
-    def evaluate(self, weights: Floats, scaling: Scaling, x: Floats) -> Floats:
-        """Σ weight · term for each row: (rows,), or (curves, rows) from weights (curves, terms)."""
-        result = np.empty((*weights.shape[:-1], x.shape[1]))
-        with np.errstate(over="ignore", invalid="ignore"):
-            for block in self.blocks(x.shape[1]):
-                result[..., block] = weights @ self.values(scaling.apply(x[:, block]))
-        return result
-
-    def squared_lengths(self, transform: Floats, scaling: Scaling, x: Floats) -> Floats:
-        """‖terms · transform‖² for each row, such as its leverage."""
-        result = np.empty(x.shape[1])
-        with np.errstate(over="ignore", invalid="ignore"):
-            for block in self.blocks(x.shape[1]):
-                transformed = transform.T @ self.values(scaling.apply(x[:, block]))
-                result[block] = np.einsum("ij,ij->j", transformed, transformed)
-        return result
-
     def change_of_basis(self, old: Scaling, new: Scaling) -> np.ndarray:
         """The triangular T with new terms = old terms · T, so that old weights = T · new weights.
 
@@ -161,7 +139,7 @@ class Terms:
 
     def names(self, features: Sequence[Feature], symbols: Sequence[str] = ()) -> list[str]:
         """Such as `intercept`, `size²` and `bmi·[smoker = yes]`. `symbols` stand in for the features' names."""
-        symbols = symbols or [feature.name for feature in features]
+        symbols = symbols or [feature.symbol for feature in features]
 
         def factor(index: int, power: int) -> str:
             if self.categorical[index]:

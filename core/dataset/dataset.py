@@ -1,142 +1,161 @@
-"""Rows, dealt into folds and summarised: the only step whose cost grows with the table."""
+"""A table's rows, encoded and dealt into folds."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+import copy
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from core.curves.terms import Family, Scaling
-from core.dataset.rows import Columns, Rows, count_distinct
-from core.dataset.splits import Split, deal
-from core.errors import InputError
-from core.objective.qr_factor import SUMMARISING, Summary, merge, summarise
-from core.settings import DEFAULTS, PREPARATION, Settings
-from core.support.threads import one_blas_thread, side_by_side
-from core.support.watch import Watch
-
-T = TypeVar("T")
-
-# A change of basis loses digits when a training set is much narrower than the table.
-_NARROWEST_SHARED_SPREAD = 0.8
-_MOST_REMEMBERED = 12
-_MOST_FOLD_CELLS = 5_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class Fold:
-    training: Summary
-    held_out: tuple[Summary, ...]  # on the same terms and scaling
-
-
-@dataclass(frozen=True, eq=False)
-class Summaries:
-    whole: Summary
-    folds: tuple[Fold, ...]
-    held_out: Summary  # every held-out row, pooled
-    test: Summary | None
+from core.dataset.cache import new_cache, remembered
+from core.dataset.columns import Columns, check_size
+from core.dataset.groups import Groups, find_groups
+from core.dataset.rows import Rows, sample_places
+from core.dataset.splits import Deal, split_rows
+from core.dataset.target import encode_target
+from core.dataset.time import moments
+from core.dataset.weights import row_weights
+from core.limits import MAX_DEGREE
+from core.settings import AFTER_THE_ROWS, DEFAULTS, Settings
+from core.support.arrays import Floats, Indices
+from core.tables import Table
 
 
 class Dataset:
-    """What `fit` and `sweep` need of a table. It keeps the summaries of the highest degree asked for so far."""
+    """What `fit` and `sweep` need of a table, and the results that have been worked out from it."""
 
-    def __init__(self, frame: pd.DataFrame, settings: Settings) -> None:
-        self.columns = columns = Columns.of(frame, settings.target, settings.features)
-        self.settings = settings.but(target=columns.target, features=columns.features)
-        self.rows_used = columns.count_usable()
-        times = columns.frame[columns.time_feature].to_numpy()[~columns.left_out] if columns.time_feature else None
-        order, training, self.plan = deal(self.rows_used, times, settings)
-        self.features, rows, self.constant_features = columns.encode(columns.positions(order), training)
-        self.training, self.test = rows[:training], rows[training:]
-        levels = tuple(len(feature.levels) for feature in self.features)
-        self.family = Family(levels, settings.products, settings.per_level)
-        self._summaries: Summaries | None = None
-        self._remembered: dict[Hashable, Any] = {}
-        self._kept: dict[Hashable, Any] = {}
+    def __init__(self, table: Table, settings: Settings, notes: tuple[str, ...] = ()) -> None:
+        """The settings must have the table's own names: see `with_columns`, which gives the `notes`."""
+        self.table, self.settings, self.cache = table, settings, new_cache()
+        self.columns = columns = Columns.of(table, settings)
+        self._notes = notes
+        usable = np.flatnonzero(~columns.left_out)
+        cells = table.frame[settings.target]
+        target = encode_target(settings.target, cells.iloc[usable] if len(usable) < len(cells) else cells, settings)
+        check_size(settings.target, target.y.min(), target.y.max())
+        self.labels = target.labels
+        self._check_logarithms()
+
+        self._groups = find_groups(columns, settings, usable)
+        deal = self._deal(usable, target.y, self._groups)
+        positions = usable[deal.order] if len(usable) < len(cells) else deal.order
+        self.features, x = columns.encode(positions, deal.training, settings.log)
+        weights = row_weights(columns, settings, positions, deal.training)
+        self._hold(Rows(x, target.y.take(deal.order), positions, weights), deal)
+
+    @property
+    def rows_used(self) -> int:
+        return len(self.training) + len(self.test)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The label of each value 0, 1, … of y. Of two, the positive one is last. A number has none."""
+        return tuple(map(str, self.labels))
+
+    @property
+    def groups(self) -> Indices | None:
+        """A number for each training row. Rows with the same one are held out together."""
+        return None if self._groups is None else self._groups.numbers
+
+    @property
+    def sharing(self) -> str:
+        """What the rows of a group have in common."""
+        return self._groups.sharing if self._groups else ""
+
+    @property
+    def time_columns(self) -> tuple[str, ...]:
+        return self.columns.time
+
+    @property
+    def time_feature(self) -> int | None:
+        """The place of the feature that puts the rows in time order."""
+        return next((place for place, each in enumerate(self.features) if each.name in self.time_columns[:1]), None)
 
     @cached_property
     def distinct(self) -> tuple[int, ...]:
-        return tuple(count_distinct(values) for values in self.training.x)
+        """How many values each feature has: exact while it matters to a degree, and beyond that only "enough"."""
+        enough = MAX_DEGREE + 2
+        return tuple(
+            enough if len(pd.unique(values[:500])) >= enough else min(len(pd.unique(values)), enough)
+            for values in self.training.x
+        )
 
-    def summaries(self, degree: int, watch: Watch | None = None) -> Summaries:
-        """Summaries of at least this degree."""
-        degree, summaries = max(degree, 1), self._summaries
-        if summaries is None or len(summaries.whole.terms) < self.family.count(degree):
-            with one_blas_thread(len(self.training), self.family.count(degree)):
-                summaries = self._summaries = self._summarise(degree, watch or Watch())
-        return summaries
+    @cached_property
+    def held_out(self) -> Rows:
+        """The rows of each held-out part in turn."""
+        is_all = self.plan.held_out_parts == self.plan.cover
+        return self.training if is_all else self.training[self.plan.indices(self.plan.held_out_parts)]
 
-    def whole(self, degree: int, watch: Watch | None = None) -> Summary:
-        """The summary of every training row. It keeps degree 1, which holds the features' means and spreads."""
-        return self.summaries(degree, watch).whole.up_to(max(degree, 1))
+    @property
+    def notes(self) -> list[str]:
+        """Each column that was left out, filled or pooled."""
+        encoded = {feature.name for feature in self.features}
+        constant = [f"{name!r} was dropped: it is constant." for name in self.columns.features if name not in encoded]
+        pooled = [f"{len(each.pooled):,} of {each.name!r}" for each in self.features if each.pooled]
+        pooling = [f"Levels with few rows were pooled: {', '.join(pooled)}."] if pooled else []
+        return [*self._notes, *self.columns.notes, *constant, *pooling]
 
-    def remember(self, key: Hashable, compute: Callable[[], T], *, for_good: bool = False) -> T:
-        """The last few results that depend on these rows. `for_good` is for small ones that no setting changes."""
-        if for_good:
-            return self._kept[key] if key in self._kept else self._kept.setdefault(key, compute())
-        result = self._remembered.pop(key) if key in self._remembered else compute()
-        self._remembered[key] = result
-        for oldest in list(self._remembered)[:-_MOST_REMEMBERED]:
-            self._remembered.pop(oldest, None)
-        return result
+    def under(self, settings: Settings, notes: tuple[str, ...] = ()) -> "Dataset":
+        """The same table as other settings need it. Most settings need these very rows."""
+        wanted = _of_rows(settings)
+        if wanted == _of_rows(self.settings):
+            return self
+        is_other_curve = wanted | self.settings.pick(("curve", "formula")) == _of_rows(self.settings)
+        if is_other_curve and self._has_columns_for(settings.shape):
+            return self
+        same_columns = settings.pick(("target", "features")) == self.settings.pick(("target", "features"))
+        return Dataset(self.table, settings, self._notes if same_columns else notes)
+
+    @remembered
+    def sample(self, most_rows: int) -> "Dataset":
+        """Some of the training rows, with the same encoding and folds of their own. Itself, if it is no larger."""
+        if len(self.training) <= most_rows:
+            return self
+        return self._on(sample_places(len(self.training), most_rows), self.settings)
+
+    @remembered
+    def redealt(self, **validation: Any) -> "Dataset":
+        """The same training rows under other settings of validation."""
+        return self._on(np.arange(len(self.training)), self.settings.but(**validation))
 
     def forget(self) -> None:
         """Results refer back to these rows. Dropping them frees the rows at once, with no wait for the collector."""
-        self._remembered, self._kept = {}, {}
+        self.cache.clear()
 
-    def summarise_afresh(self, rows: Rows, degree: int, watch: Watch) -> Summary:
-        """A summary on the rows' own scaling."""
-        terms = self.family.terms(degree)
-        return summarise(rows, terms, Scaling.standardising(rows.x, terms.categorical), float(rows.y[0]), watch)
+    @remembered
+    def _has_columns_for(self, shape: str) -> bool:
+        curve = {"curve": "polynomial" if shape == "formula" else shape}
+        return Columns.of(self.table, self.settings.changed(**curve)) == self.columns
 
-    def _summarise(self, degree: int, watch: Watch) -> Summaries:
-        plan, training, terms = self.plan, self.training, self.family.terms(degree)
-        if len(plan.splits) * len(terms) * min(len(terms), len(training)) > _MOST_FOLD_CELLS:
-            raise InputError(
-                f"{plan.description.capitalize()} is too costly for {len(terms)} terms. Use k-fold with 10 folds."
-            )
-        scaling, y_centre = Scaling.standardising(training.x, terms.categorical), float(training.y[0])
-        parts = side_by_side(
-            lambda part, watch: summarise(training[part], terms, scaling, y_centre, watch),
-            plan.parts,
-            len(training),
-            SUMMARISING,
-            watch,
-        )
+    def _on(self, places: Indices, settings: Settings) -> "Dataset":
+        places = places[np.argsort(self.training.positions[places])]
+        rows, other = self.training[places], copy.copy(self)
+        other.__dict__.pop("held_out", None)
+        other.__dict__.pop("distinct", None)
+        other.settings, other.cache = settings.but(test_share=0), new_cache()
+        if self._groups:
+            other._groups = Groups(pd.factorize(self._groups.numbers[places])[0], self._groups.sharing)
+        deal = other._deal(rows.positions, rows.y, other._groups)
+        other._hold(rows[deal.order], deal)
+        return other
 
-        def fold(split: Split) -> Fold:
-            merged = merge([parts[number] for number in split.training])
-            if np.all(merged.own_scaling().scales >= _NARROWEST_SHARED_SPREAD * scaling.scales):
-                return Fold(merged, tuple(parts[number] for number in split.held_out))
-            own = self.summarise_afresh(training[plan.indices(split.training)], degree, watch)
-            held = (training[plan.parts[number]] for number in split.held_out)
-            with np.errstate(over="ignore", invalid="ignore"):
-                return Fold(own, tuple(summarise(rows, terms, own.scaling, own.y_centre, watch) for rows in held))
+    def _deal(self, positions: Indices, y: Floats, groups: Groups | None) -> Deal:
+        times = moments(self.table.frame, self.time_columns)[positions] if self.time_columns else None
+        return split_rows(len(y), self.settings, times, groups, y if self.labels else None)
 
-        return Summaries(
-            whole=merge([parts[number] for number in plan.cover]),
-            folds=() if plan.by_leverage else tuple(map(fold, plan.splits)),
-            held_out=merge([parts[number] for split in plan.splits for number in split.held_out]),
-            test=summarise(self.test, terms, scaling, y_centre, watch) if len(self.test) else None,
-        )
+    def _hold(self, rows: Rows, deal: Deal) -> None:
+        self.training, self.test, self.plan = rows[: deal.training], rows[deal.training :], deal.plan
+        if self._groups:
+            numbers = pd.factorize(self._groups.numbers[deal.order[: deal.training]])[0]
+            self._groups = None if deal.plan.scheme == "forward" else Groups(numbers, self._groups.sharing)
+
+    def _check_logarithms(self) -> None:
+        settings = self.settings
+        for name in settings.log:
+            if name in (settings.target, *settings.features):
+                self.columns.require_positive(name, "A logarithm")
 
 
-def prepare(frame: pd.DataFrame, settings: Settings = DEFAULTS, **keywords: Any) -> Dataset:
-    """Do the work on the rows once, for many calls of `fit` and `sweep`."""
-    return resolve(frame, settings, keywords)[0]
-
-
-def resolve(
-    data: pd.DataFrame | Dataset, settings: Settings | None, keywords: dict[str, Any]
-) -> tuple[Dataset, Settings]:
-    """The dataset rows and the full settings for a public call."""
-    if not isinstance(data, pd.DataFrame | Dataset):
-        raise InputError("The data must be a DataFrame, such as read_table(...).frame, or the result of prepare.")
-    settings = (settings or (data.settings if isinstance(data, Dataset) else DEFAULTS)).but(**keywords)
-    if isinstance(data, Dataset) and data.settings.pick(PREPARATION) == settings.pick(PREPARATION):
-        return data, settings
-    frame = data.columns.frame if isinstance(data, Dataset) else data
-    dataset = Dataset(frame, settings)
-    return dataset, dataset.settings
+def _of_rows(settings: Settings) -> dict[str, Any]:
+    """All but the settings that are known to leave the rows alone."""
+    return vars(settings) | DEFAULTS.pick(AFTER_THE_ROWS)

@@ -1,76 +1,62 @@
-"""A column as the model sees it: numbers, days since an origin, or level numbers."""
+"""The encoder: a column as the model sees it. That is numbers, days since an origin, or level numbers."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.limits import MAX_LEVELS
+from core.limits import MAX_LEVELS, MAX_POOLED_LEVELS
 from core.support.arrays import Floats
-from core.tables import column_kind
-from core.tables.names import folded
+from core.tables import ColumnFormat, column_kind, level_codes, read_values
 
 SECONDS_IN = {"days": 86_400, "hours": 3_600, "seconds": 1}
-_WHOLE_NUMBER = re.compile(r"^(-?\d+)\.0$")
+EMPTY, OTHER = "(empty)", "(other)"
+
+_FEW_LEVELS = 12  # are never pooled
+_FEWEST_ROWS_OF_A_LEVEL = 3
+_BESIDE_THE_MEDIAN = 1.2345e-9  # of the range
+_ROWS_FOR_A_MEDIAN = 50_000
 
 
 @dataclass(frozen=True)
 class Feature:
     name: str
     kind: str  # number, date or category
-    low: float = 0.0  # the training range, in the feature's own unit
+    low: float = 0.0  # the training range, encoded
     high: float = 0.0
     levels: tuple[str, ...] = ()  # the first is the reference
     origin: str = ""  # a date counts `unit`s from this ISO moment
     unit: str = ""
-    log: bool = False  # a number is encoded as its natural logarithm, and so is its range
+    log: bool = False  # a number is encoded as its natural logarithm
     fill: float | None = None  # the encoded value of an empty cell; None leaves such a row without a prediction
     other: int | None = None  # the level that an unseen or pooled one counts as
     pooled: tuple[str, ...] = ()  # levels that were too rare for a term of their own
-
-    @classmethod
-    def describing(cls, name: str, column: pd.Series) -> "Feature":
-        """How to encode a column that has no missing values. The range is filled in once it is encoded."""
-        kind = column_kind(column)
-        if kind == "number":
-            return cls(name, kind)
-        if kind == "date":
-            first, last = column.agg(["min", "max"])
-            span = (last - first).total_seconds()
-            unit = next((unit for unit, seconds in SECONDS_IN.items() if span >= 2 * seconds), "seconds")
-            origin = first.floor("s" if unit == "seconds" else "D")
-            return cls(name, kind, origin=origin.isoformat(), unit=unit)
-        values = column.unique()
-        if len(values) > MAX_LEVELS:
-            raise InputError(
-                f"{name!r} is text with {len(values):,} different values, and a category may have {MAX_LEVELS}. "
-                "Choose a column of numbers or dates, or one with fewer values."
-            )
-        if kind == "text" and len(values) == len(column) > 2:
-            raise InputError(
-                f"{name!r} is text that differs in every row, such as {str(values[0])[:40]!r}, so it tells nothing "
-                "about a new one. Choose a column of numbers, dates or categories."
-            )
-        spellings = {_level_key(value): str(value) for value in sorted(values, key=str, reverse=True)}
-        return cls(name, "category", levels=tuple(sorted(spellings.values())))
+    format: ColumnFormat = field(default_factory=ColumnFormat)  # how new values are read
 
     @property
     def is_category(self) -> bool:
         return self.kind == "category"
 
+    @property
+    def symbol(self) -> str:
+        """What a term calls it."""
+        return f"log({self.name})" if self.log else self.name
+
     def encode(self, column: pd.Series) -> Floats:
-        """NaN where a value is missing, unreadable or an unseen level."""
+        """NaN where a value is unreadable, or is empty or an unseen level and the model has nothing for that."""
         if self.is_category:
-            number_of = {_level_key(level): number for number, level in enumerate(self.levels)}
-            codes, values = pd.factorize(column)
-            return np.array([*(number_of.get(_level_key(value), np.nan) for value in values), np.nan])[codes]
-        if self.kind == "date":
-            moments = column if column_kind(column) == "date" else _moments(column.astype("str"))
-            elapsed = (moments - pd.Timestamp(self.origin)).to_numpy()
-            return elapsed / np.timedelta64(SECONDS_IN[self.unit], "s")
-        return as_numbers(column)
+            codes = level_codes(column, self.levels)
+            values = np.where(codes >= 0, codes, np.nan if self.other is None else float(self.other))
+            values[is_empty(column)] = np.nan
+        elif self.kind == "date":
+            elapsed = (read_values(column, "date", self.format) - pd.Timestamp(self.origin)).to_numpy()
+            values = elapsed / np.timedelta64(SECONDS_IN[self.unit], "s")
+        else:
+            values = as_numbers(read_values(column, "number", self.format))
+        if self.log:
+            values = np.log(np.where(values > 0, values, np.nan))
+        return values if self.fill is None else np.where(is_empty(column), self.fill, values)
 
     def decode(self, values: Floats) -> np.ndarray:
         """Encoded values as a person knows them."""
@@ -79,49 +65,62 @@ class Feature:
         if self.kind == "date":
             elapsed = np.round(values * SECONDS_IN[self.unit] * 1e3).astype("timedelta64[ms]")
             return np.datetime64(self.origin, "ms") + elapsed
-        return values
+        return np.exp(values) if self.log else values
+
+    def with_range(self, values: Floats, *, fills: bool) -> "Feature":
+        """From its encoded training values. A number is filled just beside the median, so that a term can tell."""
+        low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        if not fills or self.is_category:
+            return replace(self, low=low, high=high)
+        some = values[np.isfinite(values)][:_ROWS_FOR_A_MEDIAN]
+        median = float(np.median(some)) if len(some) else 0.0
+        nudge = max(_BESIDE_THE_MEDIAN * (high - low), np.spacing(abs(median)))
+        return replace(self, low=low, high=high, fill=median + nudge if median < high else median - nudge)
 
 
-def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
-    """Names as text, and pandas' many ways to hold a number or a moment as the two that a fit knows."""
-    frame = frame.rename(columns=str)
-    if frame.columns.has_duplicates:
-        raise InputError("Two columns have the same name. Rename one of them.")
-    for name, dtype in frame.dtypes.items():
-        if dtype.kind in "OMm" and not isinstance(dtype, pd.StringDtype | pd.CategoricalDtype):
-            frame[name] = _plain_column(frame[name])
-    return frame
+def date_feature(name: str, column: pd.Series) -> Feature:
+    first, last = column.agg(["min", "max"])
+    span = (last - first).total_seconds()
+    unit = next((unit for unit, seconds in SECONDS_IN.items() if span >= 2 * seconds), "seconds")
+    return Feature(name, "date", origin=first.floor("s" if unit == "seconds" else "D").isoformat(), unit=unit)
 
 
-def _plain_column(column: pd.Series) -> pd.Series:
-    held = pd.api.types.infer_dtype(column)
-    if held in ("floating", "integer", "mixed-integer-float", "decimal"):
-        return column.astype("Float64")
-    if held == "period":
-        return column.infer_objects().dt.to_timestamp()
-    if held in ("timedelta", "timedelta64"):
-        return pd.to_timedelta(column).dt.total_seconds()
-    if held in ("date", "datetime", "datetime64") and not (
-        isinstance(column.dtype, np.dtype) and column.dtype.kind == "M"
-    ):
-        return _moments(column.astype(object) if isinstance(column.dtype, pd.ArrowDtype) else column)
-    return column
+def category_feature(name: str, column: pd.Series, *, fills: bool, pools: bool) -> Feature:
+    counted = column.value_counts()
+    counts = {str(level): count for level, count in counted[counted > 0].items()}  # the commonest first
+    if len(counts) > MAX_LEVELS and not pools:
+        raise InputError(
+            f"{name!r} is text with {len(counts):,} different values, and for this curve a category may have "
+            f"{MAX_LEVELS}. Leave the curve automatic, which pools rare ones, or choose another column."
+        )
+    if column_kind(column) == "text" and len(counts) == len(column) > 2:
+        raise InputError(
+            f"{name!r} is text that differs in every row, such as {next(iter(counts))[:40]!r}, so it tells nothing "
+            "about a new one. Choose a column of numbers, dates or categories."
+        )
+    kept = list(counts)
+    if pools and len(counts) > _FEW_LEVELS:
+        common = [level for level in kept[:MAX_POOLED_LEVELS] if counts[level] >= _FEWEST_ROWS_OF_A_LEVEL]
+        is_worth_it = len(common) < len(kept) - 1 and (len(common) > 1 or len(kept) > MAX_LEVELS)
+        kept = common if is_worth_it else kept
+    pooled = tuple(sorted(counts.keys() - kept))
+    levels = sorted(kept)
+    for extra, is_needed in ((OTHER, bool(pooled)), (EMPTY, fills and column.hasnans)):
+        if is_needed and extra not in levels:
+            levels.append(extra)
+    if not (pools and counts):
+        return Feature(name, "category", levels=tuple(levels))
+    other = levels.index(OTHER if pooled else kept[0])
+    fill = float(levels.index(EMPTY) if EMPTY in levels else other) if fills else None
+    return Feature(name, "category", levels=tuple(levels), fill=fill, other=other, pooled=pooled)
 
 
-def _moments(column: pd.Series) -> pd.Series:
-    """In UTC, with no zone."""
-    try:
-        return pd.to_datetime(column, format="ISO8601", utc=True).dt.tz_convert(None)
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{column.name!r} needs dates, or text with the year first, such as 2024-04-15.") from error
+def is_empty(column: pd.Series) -> np.ndarray:
+    empty = column.isna().to_numpy()
+    return empty | (column == "").to_numpy(bool, na_value=False) if column_kind(column) == "text" else empty
 
 
 def as_numbers(column: pd.Series) -> Floats:
     if column_kind(column) != "number":
         column = pd.to_numeric(column.astype(object), errors="coerce")
     return column.to_numpy(dtype=np.float64, na_value=np.nan)
-
-
-def _level_key(value: object) -> str:
-    """Case and spaces do not matter, and 4.0 is the level 4."""
-    return _WHOLE_NUMBER.sub(r"\1", folded(str(value)))

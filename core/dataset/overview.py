@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from core.dataset.columns import Columns, find_gaps
 from core.dataset.features import as_numbers
-from core.dataset.rows import Columns
-from core.support.wording import figure
-from core.tables import Table, column_kind
+from core.support.wording import counted, figure
+from core.tables import column_kind
 
 _MOST_LISTED = 1_000
+_MOST_NAMED = 5
 _CORRELATION_ROWS = 5_000
 _MOST_CORRELATED = 12
 _MOST_LEVELS_CORRELATED = 6
@@ -29,18 +30,30 @@ def _range(column: pd.Series) -> str:
     return " to ".join(figure(end, 6) if kind == "number" else str(end).removesuffix(" 00:00:00") for end in ends)
 
 
-def left_out_rows(table: Table, columns: Columns, excluded: tuple[int, ...]) -> pd.DataFrame:
+def left_out_rows(columns: Columns, excluded: tuple[int, ...] = (), most: int = _MOST_LISTED) -> pd.DataFrame:
     """The first rows that are not fitted, each with its line in the file and the reason."""
-    reasons: dict[int, list[str]] = {row: ["excluded by you"] for row in excluded[:_MOST_LISTED]}
-    for name in (columns.target, *columns.features):
-        texts = table.unreadable.get(name, {})
-        for row in columns.frame.index[np.flatnonzero(columns.gaps(name))[:_MOST_LISTED]]:
-            reason = f"{name}: {texts[row]!r} cannot be read" if row in texts else f"{name} is missing"
-            reasons.setdefault(row, []).append(reason)
-    rows = sorted(reasons)[:_MOST_LISTED]
+    table = columns.table
+    reasons: dict[int, list[str]] = {row: ["excluded by you"] for row in excluded[:most]}
+    positions = np.flatnonzero(columns.left_out)[:most]
+    gaps = {name: find_gaps(table, name)[positions] for name in columns.needed}
+    for place, row in enumerate(columns.table_rows(positions).tolist()):
+        lacking = [(name, table.unreadable.get(name, {}).get(row)) for name in gaps if gaps[name][place]]
+        said = [f"{name} is missing" if text is None else f"{name}: {text!r} cannot be read" for name, text in lacking]
+        reasons[row] = said or ["its weight is 0"]
+    rows = sorted(reasons)[:most]
     return pd.DataFrame(
         {"Line": [int(table.lines[row]) for row in rows], "Reason": ["; ".join(reasons[row]) for row in rows]}
     )
+
+
+def left_out_note(columns: Columns) -> str:
+    count = int(columns.left_out.sum())
+    if not count:
+        return ""
+    listed = left_out_rows(columns, most=_MOST_NAMED).itertuples(index=False)
+    named = ", ".join(f"line {line} ({reason})" for line, reason in listed)
+    more = f" and {count - _MOST_NAMED:,} more" if count > _MOST_NAMED else ""
+    return f"Left out {counted(count, 'row')}: {named}{more}."
 
 
 def correlations(frame: pd.DataFrame, target: str) -> pd.DataFrame:

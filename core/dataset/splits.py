@@ -1,10 +1,15 @@
-"""Which rows are held out when. Only indices are dealt here."""
+"""Which rows are held out when. Only indices are dealt here.
 
-from dataclasses import dataclass
+Shuffles use NumPy's frozen generator, so a seed deals the same folds in every release.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from core.dataset.groups import Groups
 from core.errors import InputError
 from core.settings import AUTO, DEFAULTS, Settings
 from core.support.arrays import Indices
@@ -14,6 +19,7 @@ MOST_ROWS_TO_REFIT = 200  # above this, leave-one-out uses the leverage formula
 _PARTS_OF_ONE_HOLDOUT = 10
 _MOST_HOLDOUT_ROWS = 20_000_000  # rows × repeats
 _FIRST_FORWARD_SHARE = 1 / 3
+_FIRST_FORWARD_ROWS = 12  # of a small table
 
 Part = slice | Indices
 
@@ -36,54 +42,122 @@ class Plan:
     by_leverage: bool = False  # leave-one-out without refits; the splits only group its errors
     overlap: float = 0.0  # held-out rows per training row, where held-out sets overlap
 
-    def indices(self, parts: tuple[int, ...], last: int = 0) -> Indices:
-        """The rows of these parts, or only the `last` so many."""
-        chosen = (self.parts[number] for number in parts)
-        listed = (range(part.start, part.stop)[-last:] if isinstance(part, slice) else part[-last:] for part in chosen)
-        return np.concatenate([np.arange(p.start, p.stop) if isinstance(p, range) else p for p in listed])[-last:]
+    @cached_property
+    def held_out_parts(self) -> tuple[int, ...]:
+        return tuple(part for split in self.splits for part in split.held_out)
+
+    def indices(self, parts: tuple[int, ...]) -> Indices:
+        return np.concatenate([_listed(self.parts[number]) for number in parts])
+
+    def last_indices(self, parts: tuple[int, ...], most: int) -> Indices:
+        """The end of `indices`, without listing the rest."""
+        return np.concatenate([_listed(self.parts[number], most) for number in parts])[-most:]
 
 
-def deal(rows: int, times: np.ndarray | None, settings: Settings) -> tuple[Indices, int, Plan]:
-    """An order for the rows, how many of them are for training (the rest are the test set), and the plan.
+@dataclass(frozen=True, eq=False)
+class Deal:
+    order: Indices  # of the rows
+    training: int  # so many come first, and the rest are the test set
+    plan: Plan
 
-    Shuffles use NumPy's frozen generator, so a seed deals the same folds in every release:
-    those of scikit-learn's `KFold(shuffle=True, random_state=seed)`.
-    """
-    training = rows - (max(1, round(rows * settings.test_share)) if settings.test_share else 0)
-    if training < 2:
-        raise InputError(f"{rows} rows are too few to put a test set aside. Set the test share to 0.")
-    scheme = settings.cv
-    if scheme == AUTO:
-        in_time = times is not None and times.min() < times.max()
-        is_small = training < LEAVE_ONE_OUT_BELOW and settings.folds == DEFAULTS.folds
-        scheme = "forward" if in_time else "leave-one-out" if is_small else "k-fold"
-    if scheme == "forward":
+
+def split_rows(
+    rows: int, settings: Settings, times: np.ndarray | None, groups: Groups | None, classes: np.ndarray | None
+) -> Deal:
+    """Without groups or classes, the folds are those of scikit-learn's `KFold(shuffle=True, random_state=seed)`."""
+    in_time = times is not None and times.min() < times.max() and groups is None
+    if settings.cv == "forward" or (settings.cv == AUTO and in_time):
         order = np.arange(rows) if times is None else np.argsort(times, kind="stable")
-        return order, training, _forward(training, None if times is None else times[order[:training]], settings.folds)
+        training = _training_count(rows, "rows", settings)
+        return Deal(order, training, _forward(training, None if times is None else times[order[:training]], settings))
+
+    units = rows if groups is None else groups.count  # a unit is a row, or a group of rows
     random = np.random.RandomState(settings.seed)
-    order = random.permutation(rows)
-    if scheme == "holdout":
-        return order, training, _holdout(training, settings, random)
-    return order, training, _in_turn(training, scheme, settings.folds)
+    order = random.permutation(units)
+    if classes is not None:
+        order = _stratified(order, classes if groups is None else _class_of_each(groups, classes))
+    training = _training_count(units, "rows" if groups is None else "groups", settings)
+    if settings.cv == "holdout":
+        plan = _holdout(training, settings, random)
+    else:
+        is_small = training < LEAVE_ONE_OUT_BELOW and settings.folds == DEFAULTS.folds and classes is None
+        one_at_a_time = settings.cv == "leave-one-out" or (settings.cv == AUTO and is_small)
+        plan = _leave_one_out(training, settings.folds) if one_at_a_time else _k_fold(training, settings.folds)
+        if classes is not None and not one_at_a_time:
+            plan = replace(plan, description=f"stratified {plan.description}")
+    deal = Deal(order, training, plan)
+    return deal if groups is None else _in_rows(deal, groups)
+
+
+def _training_count(units: int, noun: str, settings: Settings) -> int:
+    training = units - (max(1, round(units * settings.test_share)) if settings.test_share else 0)
+    if training < 2:
+        raise InputError(f"{units} {noun} are too few to put a test set aside. Set the test share to 0.")
+    return training
+
+
+def _stratified(order: Indices, classes: np.ndarray) -> Indices:
+    """Each class is spread evenly along the order, so any stretch of it has the whole table's shares."""
+    shuffled = classes[order]
+    members = [order[shuffled == number] for number in range(int(classes.max()) + 1)]
+    places = np.concatenate([(np.arange(len(each)) + 0.5) / max(len(each), 1) for each in members])
+    return np.concatenate(members)[np.argsort(places, kind="stable")]
+
+
+def _class_of_each(groups: Groups, classes: np.ndarray) -> np.ndarray:
+    of_group = np.empty(groups.count)
+    of_group[groups.numbers] = classes
+    return of_group
+
+
+def _in_rows(deal: Deal, groups: Groups) -> Deal:
+    """From a deal of groups to the same deal of their rows."""
+    if deal.plan.by_leverage:
+        raise InputError(f"Leave-one-out can hold out at most {MOST_ROWS_TO_REFIT} groups in turn. Use k-fold.")
+    rank_of_row = np.argsort(deal.order).astype(np.min_scalar_type(groups.count))[groups.numbers]
+    starts = np.concatenate([[0], np.bincount(rank_of_row).cumsum()])
+    order = np.argsort(rank_of_row, kind="stable")
+
+    def rows_of(part: Part) -> Part:
+        if isinstance(part, slice):
+            return slice(int(starts[part.start]), int(starts[part.stop]))
+        return np.flatnonzero(np.isin(rank_of_row[order], part))
+
+    description = f"{deal.plan.description}, with rows that have {groups.sharing} held out together"
+    plan = replace(deal.plan, description=description, parts=tuple(map(rows_of, deal.plan.parts)))
+    return Deal(order, int(starts[deal.training]), plan)
+
+
+def _listed(part: Part, last: int | None = None) -> Indices:
+    if isinstance(part, slice):
+        return np.arange(part.start if last is None else max(part.start, part.stop - last), part.stop)
+    return part if last is None else part[-last:]
 
 
 def _even_parts(start: int, stop: int, count: int) -> list[slice]:
+    """The first ones take a row more where the rows do not divide evenly."""
     count = min(count, stop - start)
     size, larger = divmod(stop - start, count)
-    return [slice(*ends) for ends in pairwise(start + n * size + min(n, larger) for n in range(count + 1))]
+    ends = [start + number * size + min(number, larger) for number in range(count + 1)]
+    return [slice(*pair) for pair in pairwise(ends)]
 
 
-def _in_turn(rows: int, scheme: str, folds: int) -> Plan:
-    by_leverage = scheme == "leave-one-out" and rows > MOST_ROWS_TO_REFIT
-    parts = _even_parts(0, rows, folds if scheme == "k-fold" or by_leverage else rows)
+def _k_fold(rows: int, folds: int) -> Plan:
+    parts = _even_parts(0, rows, folds)
     every = tuple(range(len(parts)))
     splits = tuple(Split(every[:held] + every[held + 1 :], (held,)) for held in every)
-    description = f"{len(parts)}-fold cross-validation" if scheme == "k-fold" else "leave-one-out cross-validation"
-    return Plan(scheme, description, tuple(parts), splits, every, by_leverage)
+    return Plan("k-fold", f"{len(parts)}-fold cross-validation", tuple(parts), splits, every)
+
+
+def _leave_one_out(rows: int, folds: int) -> Plan:
+    by_leverage = rows > MOST_ROWS_TO_REFIT
+    plan = _k_fold(rows, folds if by_leverage else rows)
+    return replace(plan, scheme="leave-one-out", description="leave-one-out cross-validation", by_leverage=by_leverage)
 
 
 def _holdout(rows: int, settings: Settings, random: np.random.RandomState) -> Plan:
-    kept = rows - min(max(1, round(rows * settings.holdout_share)), rows - 1)
+    held = min(max(1, round(rows * settings.holdout_share)), rows - 1)
+    kept = rows - held
     if settings.repeats == 1:
         parts: list[Part] = [slice(0, kept), *_even_parts(kept, rows, _PARTS_OF_ONE_HOLDOUT)]
         every = tuple(range(len(parts)))
@@ -99,12 +173,12 @@ def _holdout(rows: int, settings: Settings, random: np.random.RandomState) -> Pl
         parts += np.split(random.permutation(rows).astype(np.int32), [kept])
     splits = tuple(Split((first,), (first + 1,)) for first in range(0, len(parts), 2))
     description = f"{settings.repeats} random holdouts of {settings.holdout_share:.0%}"
-    return Plan("holdout", description, tuple(parts), splits, (0, 1), overlap=(rows - kept) / kept)
+    return Plan("holdout", description, tuple(parts), splits, (0, 1), overlap=held / kept)
 
 
-def _forward(rows: int, sorted_times: np.ndarray | None, folds: int) -> Plan:
-    first = min(max(round(rows * _FIRST_FORWARD_SHARE), min(rows // 2 + 1, 12)), rows - 1)
-    cuts = np.array([part.start for part in _even_parts(first, rows, folds)])
+def _forward(rows: int, sorted_times: np.ndarray | None, settings: Settings) -> Plan:
+    only_training = max(round(rows * _FIRST_FORWARD_SHARE), min(rows // 2 + 1, _FIRST_FORWARD_ROWS))
+    cuts = np.array([part.start for part in _even_parts(min(only_training, rows - 1), rows, settings.folds)])
     if sorted_times is not None:
         # Rows of one moment stay together, or the past would know the present.
         moments = sorted_times[cuts]

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.api import Fit, fit
+from core.dataset.cache import remembered
 from core.errors import InputError
 from core.explain.section import shown_rows
-from core.model import Model
+from core.model.fitted import Fitted
+from core.model.intervals import compared_scale
 from core.optimizers.problem import Problem
-from core.settings import DEFAULTS, DESCENT
+from core.optimizers.solve import solve
 from core.support.arrays import Floats, Indices
+from core.support.watch import Watch
+from core.validation.cross_validation import leverages
+from core.validation.sweep import polynomial_candidates
 
 _SMALL_TABLE = 60
 _QUANTILES = 200
@@ -36,34 +40,47 @@ class Diagnostics:
         return np.zeros(len(self.fitted), dtype=bool) if self.cook is None else self.cook > self.threshold
 
 
-def lone_outlier(result: Fit) -> int | None:
+def lone_outlier(fit: Fitted, watch: Watch) -> int | None:
     """Its place in the table. Among few rows, such as a set of standards, one wild point is probably a slip."""
-    if len(result.dataset.training) > _SMALL_TABLE:
+    problem = fit.problem
+    if len(problem.rows) > _SMALL_TABLE or not fit.model:
         return None
-    if not result.problem.degree:
+    theta, has_theory = fit.run.theta, fit.model.std_errors is not None
+    if problem.degree == 0:
         # The slip may be why no curve beat the mean, so it is sought beside a line.
         with suppress(InputError):
-            result = fit(result.dataset, result.settings.but(**DEFAULTS.pick(DESCENT)), degree=1)
-    if not result.model:
-        return None
-    found = diagnose(result.problem, result.run.theta, result.model)
+            settings = fit.settings.changed(curve="polynomial")
+            (line,) = polynomial_candidates(fit.dataset, settings, problem.loss, [1], [0.0])
+            problem = solve(line, fit.dataset, watch)
+            theta, has_theory = problem.optimum, True
+    found = _diagnose(problem, theta, has_theory)
     return int(found.positions[found.outlying][0]) if found.outlying.sum() == 1 else None
 
 
-def diagnose(problem: Problem, theta: Floats, model: Model) -> Diagnostics:
+@remembered
+def diagnose(fit: Fitted) -> Diagnostics:
+    return _diagnose(fit.problem, fit.run.theta, bool(fit.model and fit.model.std_errors is not None))
+
+
+def _diagnose(problem: Problem, theta: Floats, has_theory: bool) -> Diagnostics:
+    """On the scale that the loss compares, and with each residual weighted as the fit weighs it."""
     from scipy.special import ndtri, stdtrit
 
-    rows, design, uncertainty = problem.dataset.training, problem.design, model.uncertainty
-    fitted = problem.predict(theta, rows.x)
-    residuals = rows.y - fitted
+    rows, loss = problem.rows, problem.loss
+    fitted = compared_scale(loss, problem.raw(theta, rows.x))
+    residuals = loss.response(rows.y) - fitted
+    if problem.dataset.training.weights is not None:
+        residuals = residuals * np.sqrt(problem.dataset.training.weights)
     drawn = np.union1d(shown_rows(problem.dataset), [residuals.argmin(), residuals.argmax()])
     threshold, cook, outlying = max(4 / len(rows), _LEAST_INFLUENCE), None, np.zeros(len(rows), dtype=bool)
-    if uncertainty and uncertainty.root is not None and uncertainty.sd:
-        leverage = design.terms.squared_lengths(uncertainty.root, design.scaling, rows.x)
+    freedom = len(rows) - problem.size
+    is_noisy = residuals @ residuals > 1e-26 * (fitted @ fitted)
+    if has_theory and loss.is_least_squares and freedom > 0 and is_noisy:
+        leverage, sd = leverages(problem), np.sqrt(residuals @ residuals / freedom)
         support = np.maximum(1 - leverage, 1e-12)
-        squares = (residuals / uncertainty.sd) ** 2 / support  # studentised
-        cook = squares * leverage / support / design.size
-        if (freedom := uncertainty.degrees_of_freedom) > 2:
+        squares = (residuals / sd) ** 2 / support  # studentised
+        cook = squares * leverage / support / problem.size
+        if freedom > 2:
             # Bonferroni's bound on the externally studentised residual, turned into one on `squares`.
             t = stdtrit(freedom - 1, _FALSE_ALARMS / 2 / len(rows))
             outlying = squares > freedom * t**2 / (freedom - 1 + t**2)

@@ -36,6 +36,8 @@ def repair(problem: Problem, settings: Settings, run: Run) -> Remedy:
         return free | {"optimizer": run.method} | ({"max_iterations": steps} if settings.textbook else {})
 
     batch = run.steps_per_epoch == 1
+    if run.ending == "local minimum" and settings.start != DEFAULTS.start and arrives(start=DEFAULTS.start):
+        return Remedy("Use the usual start", {"start": DEFAULTS.start})
     if run.status == "unfinished" and (tried := arrives()):
         return Remedy(f"Let it run on: {tried.history.steps:,} steps", with_steps(tried))
     rate = rounded(run.stable_rate * (0.1 if run.preconditioned else 0.45), 2)

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from core.dataset.cache import remembered
 from core.dataset.dataset import Dataset
 from core.dataset.features import Feature
 from core.dataset.rows import Rows
@@ -13,23 +14,21 @@ from core.support.arrays import Floats, Indices
 
 MOST_POINTS = 1_000
 _CURVE_POINTS = 160
+_ROWS_FOR_A_MEAN = 20_000
 
 
+@remembered
 def shown_rows(dataset: Dataset, most: int = MOST_POINTS) -> Indices:
     """Every training row or, of a large table, a random sample with the extremes of each column."""
-
-    def sample() -> Indices:
-        rows = dataset.training
-        if len(rows) <= most:
-            return np.arange(len(rows))
-        each_end = max(1, most // 100)
-        by_y = np.argpartition(rows.y, [each_end, -each_end])
-        ends = [by_y[:each_end], by_y[-each_end:], rows.x.argmin(axis=1), rows.x.argmax(axis=1)]
-        extremes = np.unique(np.concatenate(ends))
-        random = np.random.default_rng(0).choice(len(rows), max(most - len(extremes), most // 2), replace=False)
-        return np.union1d(extremes, random)
-
-    return dataset.remember(("shown", most), sample, for_good=True)
+    rows = dataset.training
+    if len(rows) <= most:
+        return np.arange(len(rows))
+    each_end = max(1, most // 100)
+    by_y = np.argpartition(rows.y, [each_end, -each_end])
+    ends = [by_y[:each_end], by_y[-each_end:], rows.x.argmin(axis=1), rows.x.argmax(axis=1)]
+    extremes = np.unique(np.concatenate(ends))
+    random = np.random.default_rng(0).choice(len(rows), max(most - len(extremes), most // 2), replace=False)
+    return np.union1d(extremes, random)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +68,7 @@ class Section:
         return {
             index: float(np.bincount(self.rows.x[index].astype(int)).argmax())
             if feature.is_category
-            else float(self.problem.summary.scaling.centres[index])
+            else float(self.problem.dataset.training.x[index, :_ROWS_FOR_A_MEAN].mean())
             for index, feature in enumerate(self.problem.dataset.features)
             if index not in (self.along, self.split)
         }
@@ -84,7 +83,7 @@ class Section:
     def points(self, rows: Rows) -> tuple[np.ndarray, Floats]:
         """x as a person knows it, and y less what the other features add, so that the points lie about the curve."""
         y = rows.y
-        if self.held:
+        if self.held and not self.problem.loss.classes:
             optimum = self.problem.optimum
             y = y - self.problem.predict(optimum, rows.x) + self.problem.predict(optimum, self.moved(rows.x))
         return self.feature.decode(rows.x[self.along]), y

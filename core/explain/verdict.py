@@ -2,26 +2,28 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from core.dataset.cache import remembered
+from core.dataset.columns import with_columns
 from core.errors import InputError
 from core.explain.landscape import theta_names
 from core.explain.repair import Remedy, repair
-from core.model import Scores
-from core.optimizers.descent.run import Run
-from core.optimizers.problem import Problem
-from core.settings import AUTO, Settings
+from core.explain.rivals import NEGLIGIBLE, strongest_rivals
+from core.model.fitted import Fitted
+from core.objective.metrics import ClassScores
+from core.settings import AUTO
 from core.support.watch import Watch
 from core.support.wording import counted, figure
-from core.validation.search import Candidate, Search
-from core.validation.sweep import auto_degrees, sweep
+from core.validation.search import Scored, Search
 
-# With very many rows, validation can prove a difference that nobody would care about.
-_NEGLIGIBLE = 0.01
-_WEAK = 0.3
+_WEAK = 0.3  # validation R²
+_WEAK_FOR_CLASSES = 0.1  # the share of the log loss that it removes
 
 
 @dataclass(frozen=True)
 class Verdict:
-    kind: str  # diverged, unfinished, underfit, good fit, overfit, no better than the mean, or not validated
+    kind: str  # diverged, unfinished, underfit, good fit, weak fit, overfit, no better than …, or not validated
     sentence: str
     remedy: Remedy | None = None
     neutral: bool = False  # neither a warning nor praise
@@ -30,100 +32,127 @@ class Verdict:
         return f"{self.kind.capitalize()}: {self.sentence}"
 
 
-def survey(problem: Problem, settings: Settings, watch: Watch) -> Search:
-    """The problem's own candidate among all that auto would try."""
-    dataset = problem.dataset
-    degrees = {*auto_degrees(dataset, settings), problem.degree}
-    try:
-        # Two searches, so that the large one is remembered while λ is moved.
-        search = sweep(dataset, settings, degrees=degrees, lambda_=AUTO, watch=watch)
-        if problem.lambda_ in search.lambdas:
-            return search
-        return search.joined(sweep(dataset, settings, degrees=degrees, lambdas=[problem.lambda_], watch=watch))
-    except InputError:
-        # Too costly to look further afield, which is no reason to withhold a fit that was possible.
-        return sweep(dataset, settings, degrees=[problem.degree], lambdas=[problem.lambda_], watch=watch)
+@remembered
+def judge(fit: Fitted, watch: Watch) -> Verdict:
+    return _judge_model(fit, watch) if fit.status == "converged" else _judge_descent(fit)
 
 
-def judge(problem: Problem, settings: Settings, run: Run, watch: Watch) -> Verdict:
-    return _judge_descent(problem, settings, run) or _judge_model(problem, settings, survey(problem, settings, watch))
-
-
-def _judge_descent(problem: Problem, settings: Settings, run: Run) -> Verdict | None:
-    """None where the descent arrived."""
-    if run.status == "converged":
-        return None
-    history, rate = run.history, run.rate.initial
+def _judge_descent(fit: Fitted) -> Verdict:
+    problem, settings, run = fit.problem, fit.settings, fit.run
+    history, rate, steps = run.history, run.rate.initial, counted(fit.iterations, "step")
+    cost, optimum = figure(history.costs[-1], 6), figure(problem.optimum_cost, 6)
+    remedy = repair(problem, settings, run)
     if run.status == "diverged":
         limit = "Steps on few rows need a smaller rate."
         if run.steps_per_epoch == 1 or rate > run.stable_rate:
             limit = f"Plain batch steps here are stable only below {run.stable_rate:.6g}."
         growth = "overflowed at the first step"
         if history.steps:
-            growth = (
-                f"went from {figure(history.costs[0])} to {figure(history.costs[-1])} in "
-                f"{counted(history.steps, 'step')}"
-            )
-        sentence = f"the learning rate {rate:g} is too large, and the cost {growth}. {limit}"
-    elif settings.textbook and settings.max_iterations == history.steps:
+            growth = f"went from {figure(history.costs[0])} to {figure(history.costs[-1])} in {steps}"
+        return Verdict(run.status, f"the learning rate {rate:g} is too large, and the cost {growth}. {limit}", remedy)
+    if settings.textbook and settings.max_iterations == history.steps:
         thetas = [f"{name} = {figure(value, 7)}" for name, value in zip(theta_names(problem), run.theta, strict=True)]
-        sentence = (
-            f"after the {counted(history.steps, 'step')} asked for, {', '.join(thetas[:4])} and J = "
-            f"{figure(history.costs[-1], 6)}. More steps would bring J down to {figure(problem.optimum_cost, 6)}."
-        )
-        return Verdict(run.status, sentence, repair(problem, settings, run), neutral=True)
-    else:
-        sentence = (
-            f"the descent stopped after {counted(history.steps, 'step')} because {run.reason}, at cost "
-            f"{figure(history.costs[-1], 6)} where the optimum is {figure(problem.optimum_cost, 6)}. "
-            "The gap comes from the descent, not from the degree."
-        )
-    return Verdict(run.status, sentence, repair(problem, settings, run))
+        sentence = f"after the {steps} asked for, {', '.join(thetas[:4])} and J = {cost}."
+        return Verdict(run.status, f"{sentence} More steps would bring J down to {optimum}.", remedy, neutral=True)
+    sentence = f"the descent stopped after {steps} because {run.reason}, at cost {cost} where the optimum is {optimum}."
+    return Verdict(run.status, f"{sentence} The gap comes from the descent, not from the curve.", remedy)
 
 
-def _judge_model(problem: Problem, settings: Settings, search: Search) -> Verdict:
-    mine, better = search.candidate(problem.degree, problem.lambda_), search.chosen
-    baseline = figure(search.baseline.rmse)
-    if not better.scored:
+def _judge_model(fit: Fitted, watch: Watch) -> Verdict:
+    search, mine = strongest_rivals(fit, watch)
+    better = search.chosen
+    if not better.is_scored:
         return Verdict("not validated", "there are too few rows to hold any out and still fit this model.")
-    name, better_name = (_name(each, settings) for each in (mine, better))
-    changes = {"degree": better.degree, "lambda_": AUTO if settings.penalty == "none" else better.lambda_}
-    remedy = None if mine.key == better.key else Remedy(f"Use {better_name}", changes)
-    error, better_error = figure(mine.validation_mse**0.5), figure(better.validation_mse**0.5)
-    if not search.beats_mean:
-        return _no_better(search, mine, settings)
-    negligible = mine.degree > 0 and mine.validation_mse <= (1 + _NEGLIGIBLE) * better.validation_mse
-    if negligible or (search.as_good_as_best(mine) and mine.validation_mse < search.baseline_mse):
-        sentence = f"{name} misses held-out rows by {error} (RMSE), against {baseline} for the mean"
-        if better.degree < mine.degree:
-            return Verdict("good fit", f"{sentence}, though {better_name} does as well with {better_error}.", remedy)
-        r2 = Scores.of(mine.validation_mse, 1, search.held_out_variance).r2
-        if r2 is not None and r2 < _WEAK:
-            sentence += f", but the effect is weak, with validation R² {r2:.2f}: try more features."
-            return Verdict("good fit", sentence, neutral=True)
-        return Verdict("good fit", f"{sentence}, and no other candidate does clearly better.")
-    training = figure(mine.train_mse**0.5)
-    if mine.scored and mine.train_mse > better.train_mse:
-        sentence = f"{name} is too stiff: it misses held-out rows by {error} (RMSE), where {better_name} scores"
-        return Verdict("underfit", f"{sentence} {better_error}.", remedy)
-    held_out = f"held-out rows by {error}" if mine.scored else "is not determined once a fold is held out"
-    sentence = f"{name} misses its own rows by {training} (RMSE) but {held_out}, where {better_name} scores"
-    return Verdict("overfit", f"{sentence} {better_error}.", remedy)
+    if not search.beats_baseline:
+        return _no_better(fit, search, mine)
+    remedy = None if mine is better else Remedy(f"Use {better.label}", dict(better.candidate.changes))
+    is_close = mine.validation_error <= (1 + NEGLIGIBLE) * better.validation_error or search.as_good_as_best(mine)
+    if mine.degree != 0 and is_close and mine.validation_error < search.baseline_error:
+        return _as_good(fit, search, mine, remedy)
+    rival = f"where {better.label} scores {_read(search, better.validation_error)}."
+    held_out = f"held-out rows by {_read(search, mine.validation_error)}"
+    if mine.is_scored and mine.train_error > better.train_error:
+        fault = (
+            "is too stiff"
+            if mine.candidate.complexity <= better.candidate.complexity or mine.lambda_
+            else "has the wrong shape"
+        )
+        return Verdict(
+            "underfit", f"{mine.label} {fault}: it misses {held_out} ({search.loss.error_name}), {rival}", remedy
+        )
+    own = f"misses its own rows by {_read(search, mine.train_error)} ({search.loss.error_name})"
+    elsewhere = held_out if mine.is_scored else "is not determined once a fold is held out"
+    return Verdict("overfit", f"{mine.label} {own} but {elsewhere}, {rival}", remedy)
 
 
-def _no_better(search: Search, mine: Candidate, settings: Settings) -> Verdict:
-    advice = "Try other features, or more rows."
-    if search.one_fold_dominates:
-        advice = "A few far-off rows cause most of the error: exclude them, or fit the logarithm of a skewed column."
+def _as_good(fit: Fitted, search: Search, mine: Scored, remedy: Remedy | None) -> Verdict:
+    better, scores = search.chosen, fit.model and fit.model.scores["validation"]
+    error = mine.validation_error
+    if search is fit.search and search.honest and scores:
+        error = getattr(scores, search.loss.error_key, None) or error
     sentence = (
-        f"always predicting the mean misses held-out rows by {figure(search.baseline.rmse)} (RMSE), and no curve "
-        f"tried is proven to do better. {advice}"
+        f"{mine.label} misses held-out rows by {_read(search, error)} ({search.loss.error_name}), "
+        f"against {_read(search, search.baseline_error)} for {search.baseline_name}"
     )
-    remedy = Remedy("Use the mean", {"degree": 0}) if mine.degree and settings.intercept else None
-    return Verdict("no better than the mean", sentence, remedy)
+    if isinstance(scores, ClassScores):
+        sentence += (
+            f". It is right on {scores.accuracy:.1%} of them, and the commonest class on {scores.baseline_accuracy:.1%}"
+        )
+        is_weak = (search.skill(mine) or 0.0) < _WEAK_FOR_CLASSES or scores.accuracy <= scores.baseline_accuracy
+        weakness = ", so it tells the classes apart only a little."
+    else:
+        r2 = scores.r2 if scores else search.skill(mine)
+        is_weak = r2 is not None and r2 < _WEAK
+        weakness = f", but most of the variation is unexplained, with validation R² {r2 or 0:.2f}."
+    if is_weak:
+        return Verdict("weak fit", sentence + weakness, _more_features(fit), neutral=True)
+    is_simpler = better.candidate.curve.size < mine.candidate.curve.size and mine.degree is not None
+    if remedy and is_simpler:
+        ending = f", though {better.label} does as well with {_read(search, better.validation_error)}."
+        return Verdict("good fit", sentence + ending, remedy)
+    return Verdict("good fit", f"{sentence}, and no other candidate does clearly better.")
 
 
-def _name(candidate: Candidate, settings: Settings) -> str:
-    if candidate.degree == 0:
-        return "the mean"
-    return f"degree {candidate.degree}" + ("" if settings.penalty == "none" else f" with λ = {candidate.lambda_:g}")
+def _no_better(fit: Fitted, search: Search, mine: Scored) -> Verdict:
+    name, is_constant = search.baseline_name, search.baseline_errors is search.constant.fold_errors
+    sentence = (
+        f"{f'always predicting {name}' if is_constant else name} misses held-out rows by "
+        f"{_read(search, search.baseline_error)} ({search.loss.error_name}), and no curve tried is proven to do better."
+    )
+    remedy = None
+    if search.one_fold_dominates and (remedy := _logarithms(fit)):
+        sentence += " A few far-off rows cause most of the error, and logarithms would bring them in."
+    elif is_constant and mine.degree != 0 and fit.settings.intercept:
+        remedy = Remedy(f"Use {name}", {"curve": "polynomial", "degree": 0})
+    kind = "no better than the mean" if is_constant else f"no better than {name}"
+    return Verdict(kind, sentence, remedy or _more_features(fit))
+
+
+def _more_features(fit: Fitted) -> Remedy | None:
+    settings = fit.settings
+    every = with_columns(fit.dataset.table, settings.changed(features=(), curve=AUTO))[0].features
+    if set(every) <= set(settings.features):
+        return None
+    return Remedy("Try all the columns", {"features": every, "curve": AUTO})
+
+
+def _logarithms(fit: Fitted) -> Remedy | None:
+    """Of the columns that are positive and span decades."""
+    dataset = fit.dataset
+    columns = {
+        each.name: x for each, x in zip(dataset.features, dataset.training.x, strict=True) if each.kind == "number"
+    }
+    if fit.problem.loss.is_least_squares:
+        columns[fit.settings.target] = dataset.training.y
+    skewed = [name for name, x in columns.items() if x.min() > 0 and x.max() > 20 * np.median(x)]
+    if not skewed or fit.settings.log:
+        return None
+    try:
+        dataset.under(fit.settings.but(log=skewed))
+    except InputError:  # a test row is not positive
+        return None
+    return Remedy("Take logarithms", {"log": tuple(skewed)})
+
+
+def _read(search: Search, error: float) -> str:
+    return figure(float(search.loss.readable(error)))

@@ -1,5 +1,5 @@
 """The fitted model, and all that can be done with it once the rows are gone."""
 
-from core.model.model import Model, Scores, Uncertainty
+from core.model.model import Model
 
-__all__ = ["Model", "Scores", "Uncertainty"]
+__all__ = ["Model"]

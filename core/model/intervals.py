@@ -5,60 +5,139 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from core.curves.curve import Curve
+from core.curves.formula import Formula, full_name
 from core.errors import InputError
-from core.model.model import Model, Uncertainty
+from core.model.model import Model
+from core.model.uncertainty import NORMAL_SCORES, Uncertainty
+from core.objective.losses.loss import Loss
+from core.objective.losses.squared import SquaredLog
+from core.optimizers.determination import derived_figures
 from core.support.arrays import Floats
 
 LEVEL = 0.95
 
+Band = tuple[Floats, Floats]  # its low and its high end
+
 
 @dataclass(frozen=True, eq=False)
 class Bands:
-    """Half-widths about the curve."""
+    """In the target's own terms. They need not be symmetric about the curve."""
 
-    confidence: Floats | None  # for the curve itself
-    prediction: Floats | None  # for a new point
+    confidence: Band | None  # for the curve itself
+    prediction: Band | None  # for a new row
 
 
 def bands(model: Model, x: Floats, level: float = LEVEL) -> Bands:
     """At encoded features (features, rows)."""
-    uncertainty = model.uncertainty
-    if uncertainty is None:
+    uncertainty, loss = model.uncertainty, model.loss
+    t = critical_value(uncertainty and uncertainty.degrees_of_freedom, level)
+    if uncertainty is None or loss.outputs > 1:
         return Bands(None, None)
-    width = _critical_value(uncertainty, level) * uncertainty.sd
-    if uncertainty.root is None:
-        return Bands(None, np.full(x.shape[1], width))
-    leverage = model.terms.squared_lengths(uncertainty.root, model.scaling, x)
-    return Bands(width * np.sqrt(leverage), width * np.sqrt(1 + leverage))
+    raw, root = model.raw(x), uncertainty.root if uncertainty.band_root is None else uncertainty.band_root
+    with np.errstate(over="ignore", invalid="ignore"):
+        error = np.zeros(len(raw)) if root is None else _standard_error(model.curve, model.parameters, root, x)
+        below, above = _allowance(model, x, t) if uncertainty.rival else (0.0, 0.0)
+        of_curve = raw - t * error - below, raw + t * error + above
+        if loss.classes:
+            return Bands(_through(loss, of_curve), None)
+        of_row = _for_a_new_row(uncertainty, loss, x, raw, error, of_curve, level)
+        if model.horizon and model.horizon.widening:
+            ahead = model.horizon.clock(model.features).times(x) - model.horizon.last
+            later = ahead > 0
+            widened = model.horizon.widening.bands(ahead[later], raw[later], level)
+            for band, wider in zip((of_curve, of_row), widened, strict=True):
+                band[0][later], band[1][later] = wider
+        confidence = None if root is None else _through(loss, of_curve)
+        prediction = _to_target(loss, of_row[0]), _to_target(loss, of_row[1])
+    if uncertainty.never_negative:
+        floor = np.where(loss.predict(raw) < 0, -np.inf, 0.0)
+        prediction = np.maximum(prediction[0], floor), prediction[1]
+        confidence = confidence and (np.maximum(confidence[0], floor), confidence[1])
+    return Bands(confidence, prediction)
 
 
-def reach_of_x(model: Model, x: Floats, level: float = LEVEL) -> Floats:
-    """Half-widths for x found from one new y, to first order. NaN where that says nothing about the range."""
-    width, span = bands(model, x[None], level).prediction, model.features[0].high - model.features[0].low
-    if width is None:
-        return np.full(len(x), np.nan)
-    nudge = 1e-5 * span
-    slopes = (model.evaluate(x[None] + nudge) - model.evaluate(x[None] - nudge)) / (2 * nudge)
-    return width / np.where(np.abs(slopes) * span / 2 > width, np.abs(slopes), np.nan)
+def compared_scale(loss: Loss, raw: Floats) -> Floats:
+    """The curve on the scale of `loss.response`, where the errors are measured."""
+    return raw if loss.is_least_squares else loss.predict(raw)
+
+
+def _to_target(loss: Loss, values: Floats) -> Floats:
+    if isinstance(loss, SquaredLog):
+        return np.exp(values)  # a quantile needs no smearing
+    return loss.predict(values) if loss.is_least_squares else values
+
+
+def _through(loss: Loss, band: Band) -> Band:
+    return loss.predict(band[0]), loss.predict(band[1])
+
+
+def _standard_error(curve: Curve, parameters: Floats, root: Floats, x: Floats) -> Floats:
+    return np.sqrt(curve.squared_lengths(root, parameters, x))
+
+
+def _allowance(model: Model, x: Floats, t: float) -> Band:
+    """How far the rival's band reaches below and above the model's own. Beyond the data, as far as at their edge."""
+    assert model.uncertainty and model.uncertainty.rival
+    uncertainty, rival = model.uncertainty, model.uncertainty.rival
+    root = uncertainty.root if uncertainty.band_root is None else uncertainty.band_root
+    inside = np.array(
+        [values.clip(feature.low, feature.high) for feature, values in zip(model.features, x, strict=True)]
+    )
+    apart = rival.curve.raw(rival.parameters, inside) - model.raw(inside)
+    wider = t * _standard_error(rival.curve, rival.parameters, rival.root, inside)
+    if root is not None:
+        wider -= t * _standard_error(model.curve, model.parameters, root, inside)
+    return np.fmax(wider - apart, 0.0), np.fmax(wider + apart, 0.0)
+
+
+def _for_a_new_row(
+    uncertainty: Uncertainty, loss: Loss, x: Floats, raw: Floats, error: Floats, of_curve: Band, level: float
+) -> Band:
+    centre = compared_scale(loss, raw)
+    sd = uncertainty.spread.at(x, centre) if uncertainty.spread else uncertainty.sd
+    t = critical_value(uncertainty.degrees_of_freedom, level)
+    down, up = -t, t
+    if uncertainty.quantiles:
+        low, middle, high = np.interp([-t, 0, t], NORMAL_SCORES, uncertainty.quantiles)
+        down, up = middle + (np.array([low, high]) - middle) * max(1.0, t / NORMAL_SCORES[-1])
+    of_centre = t * error if loss.is_least_squares else np.abs(compared_scale(loss, raw + t * error) - centre)
+    low_end = np.minimum(centre - np.hypot(min(down, 0.0) * sd, of_centre), compared_scale(loss, of_curve[0]))
+    high_end = np.maximum(centre + np.hypot(max(up, 0.0) * sd, of_centre), compared_scale(loss, of_curve[1]))
+    return low_end, high_end
 
 
 def coefficient_table(model: Model, level: float = LEVEL) -> pd.DataFrame:
-    """In the user's units."""
-    from scipy.special import stdtr
+    """In the user's units. A named curve's derived figures, such as a half-life, follow its parameters."""
+    from scipy.special import ndtr, stdtr
 
-    estimates, errors, uncertainty = model.coefficients, model.std_errors, model.uncertainty
-    table = pd.DataFrame({"term": model.term_names, "coefficient": estimates})
+    names, estimates, errors = model.term_names, model.coefficients, model.std_errors
+    uncertainty, curve = model.uncertainty, model.curve
+    if isinstance(curve, Formula) and curve.derived:
+        values, gradients = derived_figures(curve, model.parameters)
+        names, estimates = names + [full_name(each) for each in curve.derived], np.append(estimates, values)
+        if errors is not None and uncertainty and uncertainty.root is not None:
+            is_unfixed = gradients[:, list(uncertainty.without_error)].any(axis=1)
+            errors = np.append(
+                errors, np.where(is_unfixed, np.nan, np.linalg.norm(gradients @ uncertainty.root, axis=1))
+            )
+    table = pd.DataFrame({"term": names, "coefficient": estimates})
     if errors is None or uncertainty is None:
         return table
+    freedom = uncertainty.degrees_of_freedom
     with np.errstate(divide="ignore", invalid="ignore"):
-        reach = _critical_value(uncertainty, level) * errors
-        p_values = 2 * stdtr(uncertainty.degrees_of_freedom, -np.abs(estimates) / np.where(errors > 0, errors, np.nan))
+        reach, score = (
+            critical_value(freedom, level) * errors,
+            -np.abs(estimates) / np.where(errors > 0, errors, np.nan),
+        )
+        p_values = 2 * (ndtr(score) if freedom is None else stdtr(freedom, score))
         return table.assign(std_error=errors, low=estimates - reach, high=estimates + reach, p_value=p_values)
 
 
-def _critical_value(uncertainty: Uncertainty, level: float) -> float:
-    from scipy.special import stdtrit  # slow to import, and a plain fit does not need it
+def critical_value(degrees_of_freedom: float | None, level: float) -> float:
+    from scipy.special import ndtri, stdtrit  # slow to import, and a plain fit does not need it
 
     if not 0 < level < 1:
         raise InputError(f"The interval level must lie between 0 and 1, such as 0.95, not {level:g}.")
-    return float(stdtrit(uncertainty.degrees_of_freedom, (1 + level) / 2))
+    share = (1 + level) / 2
+    return float(ndtri(share) if degrees_of_freedom is None else stdtrit(degrees_of_freedom, share))

@@ -1,8 +1,7 @@
-"""A fitted polynomial."""
+"""A fitted model: an encoder, a curve with its parameters, a link, and how far to trust them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal, localcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,103 +9,90 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.curves.terms import Scaling, Terms
-from core.dataset.features import Feature, plain_frame
-from core.dataset.rows import usable_column
+from core.curves.expression import Expression
+from core.curves.polynomial import Polynomial
+from core.curves.terms import Scaling
+from core.dataset.features import Feature
+from core.dataset.target import Label
 from core.errors import InputError
+from core.model import document
+from core.model.uncertainty import Size, StoredCurve, Uncertainty
+from core.objective.losses import StoredLoss
+from core.objective.metrics import AnyScores
 from core.settings import Settings
-from core.support.arrays import Floats
+from core.support.arrays import Floats, finite_list
 from core.support.wording import counted, figure
+from core.tables import ColumnFormat, find_column
+from core.validation.horizon import Horizon
 
 
-@dataclass(frozen=True)
-class Scores:
-    mse: float
-    r2: float | None  # None where y does not vary
-    mae: float | None = None
-
-    @classmethod
-    def of(cls, squared_error: float, rows: int, total_squares: float) -> "Scores":
-        r2 = float(1 - squared_error / total_squares) if total_squares else None
-        return cls(float(squared_error / rows), 0.0 if r2 and abs(r2) < 1e-14 else r2)
-
-    @property
-    def rmse(self) -> float:
-        return self.mse**0.5
-
-    def as_json(self) -> dict[str, float | None]:
-        return {"mse": self.mse, "rmse": self.rmse, "mae": self.mae, "r2": self.r2}
-
-
-@dataclass(frozen=True, eq=False)
-class Uncertainty:
-    """`root` is there only where least-squares theory holds. Otherwise `sd` comes from validation."""
-
-    sd: float  # of a new point about the curve
-    degrees_of_freedom: int
-    root: Floats | None  # the weights' covariance is sd² · root · rootᵀ
-
-    @property
-    def method(self) -> str:
-        if self.root is not None:
-            return "least-squares theory, which takes the errors to be independent, normal and evenly spread"
-        return (
-            "± t × the error on held-out rows. Textbook standard errors and p-values do not hold "
-            "for a penalised fit or one that stopped short of the optimum"
-        )
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Model:
-    """ŷ = Σ weight · term, where terms are powers and products of z = (x − centre) / scale."""
+    """ŷ = link(curve(encoded features; parameters)). The model file holds these fields."""
 
     target: str
+    label: str  # what it is, fit to stand in a sentence
     features: tuple[Feature, ...]
-    scaling: Scaling
-    terms: Terms  # the constant first; its weight is 0 where there is no intercept
-    weights: Floats
-    remainders: Floats  # digits of the weights beyond float64, which only the expanded coefficients need
-    y_spread: float  # the target's standard deviation
+    curve: StoredCurve
+    parameters: np.ndarray  # (size,), or (outputs, size)
+    remainders: np.ndarray | None  # digits of a polynomial's parameters beyond float64, for expanding it
+    loss: StoredLoss
+    labels: tuple[Label, ...]  # `loss.classes`, in the type that the table had
+    target_format: ColumnFormat
+    y_spread: Size  # the target's standard deviation, on the curve's scale
     uncertainty: Uncertainty | None
-    settings: Settings  # as asked for, `auto` included
-    lambda_: float
+    horizon: Horizon | None  # how to continue a series
+    lambda_: Size
     rows: int
     status: str  # converged or unfinished
     iterations: int
-    cost: float
-    gap: float  # how far the cost is above the optimum's
-    scores: Mapping[str, Scores | None]  # train, validation and test
+    cost: Size
+    gap: Size  # how far the cost is above the optimum's
+    scores: dict[str, AnyScores | None]  # train, validation and test
+    settings: Settings  # as asked for, `auto` included
 
     @property
-    def degree(self) -> int:
-        return self.terms.degree
+    def degree(self) -> int | None:
+        return self.curve.degree
 
     @property
-    def fitted_terms(self) -> slice:
-        return slice(0 if self.settings.intercept else 1, None)
+    def classes(self) -> list[Label]:
+        return sorted(self.labels)
 
     @property
     def term_names(self) -> list[str]:
-        return self.terms.names(self.features)[self.fitted_terms]
+        names = self.curve.names(self.features)[self._fitted]
+        if self.loss.outputs == 1:
+            return names
+        return [f"{label}: {name}" for label in self.loss.classes[1:] for name in names]
 
     @property
     def coefficients(self) -> Floats:
         """In the user's units, intercept first. To predict, use `predict`: for years these cancel badly."""
-        return self.weights_on(Scaling.none(len(self.features)))[self.fitted_terms]
+        parameters = self.parameters
+        if isinstance(self.curve, Polynomial):
+            parameters = self.curve.rescaled(parameters, Scaling.none(len(self.features)), self.remainders)
+        return parameters[..., self._fitted].ravel()
 
     @cached_property
     def std_errors(self) -> Floats | None:
-        if self.uncertainty is None or self.uncertainty.root is None:
+        """NaN for a parameter that the data do not fix."""
+        uncertainty, curve = self.uncertainty, self.curve
+        if uncertainty is None or uncertainty.root is None or not uncertainty.has_errors:
             return None
+        root = uncertainty.root.reshape(self.loss.outputs, curve.size, -1)
         with np.errstate(over="ignore", invalid="ignore"):
-            root = self.terms.change_of_basis(Scaling.none(len(self.features)), self.scaling) @ self.uncertainty.root
-            return self.uncertainty.sd * np.hypot.reduce(np.abs(root), axis=1)[self.fitted_terms]
+            if isinstance(curve, Polynomial):
+                root = curve.terms.change_of_basis(Scaling.none(len(self.features)), curve.scaling) @ root
+            errors = np.hypot.reduce(np.abs(root), axis=-1, initial=0.0)
+        errors[:, list(uncertainty.without_error)] = np.nan
+        return errors[:, self._fitted].ravel()
 
     @property
     def shortfall(self) -> str:
         """How far the model is from the optimum, in words; empty where it is the optimum."""
         optimum = self.cost - self.gap
-        if self.gap <= 1e-9 * optimum + 1e-15 * self.y_spread**2:
+        if self.gap**0.5 <= (1e-9 * abs(optimum)) ** 0.5 + 3e-8 * self.y_spread:
             return ""
         share = f" ({figure(100 * self.gap / optimum, 3)}%)" if optimum > 1e-9 * self.gap else ""
         return (
@@ -114,37 +100,75 @@ class Model:
             f"its cost is {figure(self.gap, 3)}{share} above the optimum."
         )
 
-    def weights_on(self, scaling: Scaling) -> Floats:
-        """The same curve on other centres and scales. The expansion cancels heavily, so it is done in 80 digits."""
-        exact = np.vectorize(Decimal, otypes=[object])
-        with localcontext(prec=80):
-            old, new = (Scaling(exact(each.centres), exact(each.scales)) for each in (scaling, self.scaling))
-            expanded = self.terms.change_of_basis(old, new) @ (exact(self.weights) + exact(self.remainders))
-        return expanded.astype(np.float64)
+    def expressions(self) -> list[Expression]:
+        """The whole model on its encoded features: one tree, or one for each of three or more classes."""
+        return self.loss.link_expressions([self.curve.expression(each) for each in np.atleast_2d(self.parameters)])
 
     def encode(self, data: pd.DataFrame | Mapping[str, Any]) -> Floats:
         """(features, rows)"""
-        if not isinstance(data, pd.DataFrame | Mapping):
-            names = ", ".join(repr(feature.name) for feature in self.features)
-            raise InputError(f"Give a DataFrame or a dict with the columns {names}.")
-        if isinstance(data, Mapping):
-            data = pd.DataFrame(data, index=None if any(map(np.ndim, data.values())) else [0])
-        frame = plain_frame(data)
-        return np.array([feature.encode(frame[usable_column(frame, feature.name)]) for feature in self.features])
+        frame = _as_frame(data, self.features)
+        names = [str(name) for name in frame.columns]
+        return np.array(
+            [each.encode(frame.iloc[:, names.index(find_column(names, each.name))]) for each in self.features]
+        )
+
+    def raw(self, x: Floats) -> Floats:
+        """The curve before its link. NaN where it has no value."""
+        raw = self.curve.raw(self.parameters, x)
+        raw[~(np.isfinite(x).all(axis=0) & np.isfinite(raw))] = np.nan
+        return raw
 
     def evaluate(self, x: Floats) -> Floats:
-        predictions = self.terms.evaluate(self.weights, self.scaling, x)
-        predictions[~(np.isfinite(x).all(axis=0) & np.isfinite(predictions))] = np.nan
-        return predictions
+        """A number, the positive class's probability, or with more classes (classes, rows)."""
+        return self.loss.predict(self.raw(x))
 
-    def predict(self, data: pd.DataFrame | Mapping[str, Any]) -> Floats:
-        """One value per row: NaN where a feature is missing or a level is unseen."""
-        return self.evaluate(self.encode(data))
+    def predict(self, data: pd.DataFrame | Mapping[str, Any]) -> np.ndarray:
+        """A number or a class's label for each row. NaN where a value is missing that the model cannot do without."""
+        predicted = self.evaluate(self.encode(data))
+        return self.labelled(predicted) if self.labels else predicted
+
+    def predict_proba(self, data: pd.DataFrame | Mapping[str, Any]) -> Floats:
+        """(rows, classes), in the order of `classes`."""
+        if not self.labels:
+            raise InputError(
+                f"{self.target!r} is a number, which has no classes to give probabilities for. Use predict."
+            )
+        probabilities = self.loss.probabilities(self.evaluate(self.encode(data)))
+        return probabilities[[self.labels.index(label) for label in self.classes]].T
+
+    def labelled(self, predicted: Floats) -> np.ndarray:
+        """The class that each row is given, from what `evaluate` gave."""
+        is_known = np.isfinite(np.atleast_2d(predicted)).all(axis=0)
+        is_plain = is_known.all() and not isinstance(self.labels[0], str)
+        labels = np.array(self.labels, dtype=None if is_plain else object)[self.loss.decide(predicted)]
+        return labels if is_known.all() else np.where(is_known, labels, np.nan)
+
+    def document(self) -> dict[str, Any]:
+        for_reading = {"degree": self.degree, "terms": self.term_names, "coefficients": finite_list(self.coefficients)}
+        fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return document.sealed({"target": self.target} | for_reading | fields | {"settings": self.settings.as_json()})
 
     def to_json(self) -> str:
-        from core.storage.model_file import to_json
-
-        return to_json(self)
+        return document.as_text(self.document())
 
     def save(self, path: str | Path) -> None:
-        Path(path).write_text(self.to_json(), encoding="utf-8")
+        try:
+            Path(path).write_text(self.to_json(), encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"The model cannot be saved as {str(path)!r}: {error.strerror}.") from error
+
+    @property
+    def _fitted(self) -> slice:
+        return slice(0 if self.settings.intercept else 1, None)
+
+
+def _as_frame(data: pd.DataFrame | Mapping[str, Any], features: tuple[Feature, ...]) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    names = ", ".join(repr(feature.name) for feature in features)
+    if not isinstance(data, Mapping):
+        raise InputError(f"Give a DataFrame or a dict with the columns {names}.")
+    try:
+        return pd.DataFrame(data, index=None if any(map(np.ndim, data.values())) else [0])
+    except (ValueError, TypeError) as error:
+        raise InputError(f"Give one value for each of {names}, or flat lists of the same length.") from error

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from core.dataset.features import as_numbers
-from core.dataset.rows import usable_column
 from core.errors import InputError
 from core.limits import LOCAL, Limits
 from core.model.intervals import LEVEL, bands
-from core.model.model import Model, Scores
+from core.model.model import Model
+from core.objective.metrics import Scores
 from core.support.arrays import Floats
 from core.support.wording import counted, figure
 from core.tables import SkippedLine, Table, find_column, read_cells, read_table
@@ -72,7 +72,7 @@ def predict_rows(
     added: dict[str, Any] = {"prediction": predicted}
     for name, width in (("prediction", widths.prediction), ("confidence", widths.confidence)):
         if width is not None:
-            added |= {f"{name}_low": predicted - width, f"{name}_high": predicted + width}
+            added |= {f"{name}_low": width[0], f"{name}_high": width[1]}
     added["flag"] = flags = _flags(model, frame, x)
     table = frame if shown is None else shown
     table = table.rename(columns={name: _free_name(name, table) for name in added if name in table}).assign(**added)
@@ -84,7 +84,7 @@ def _with_model_names(model: Model, frame: pd.DataFrame) -> pd.DataFrame:
     names = [feature.name for feature in model.features]
     if list(frame.columns) == [f"column {number}" for number in range(1, len(names) + 1)]:
         for name in frame.columns:
-            usable_column(frame, name)
+            find_column(list(frame.columns), name)
         return frame.set_axis(names, axis="columns")
     try:
         for name in names:
@@ -103,7 +103,7 @@ def _flags(model: Model, frame: pd.DataFrame, x: Floats) -> pd.Categorical:
     codes, texts = np.zeros(len(frame), dtype=np.intp), [""]
     for feature, values in zip(model.features, x, strict=True):
         absent = ~np.isfinite(values)
-        unseen = absent & frame[usable_column(frame, feature.name)].notna().to_numpy() & feature.is_category
+        unseen = absent & frame[find_column(list(frame.columns), feature.name)].notna().to_numpy() & feature.is_category
         for rows, fault in (
             (absent & ~unseen, "missing or unreadable"),
             (unseen, "unseen category in"),
@@ -118,12 +118,10 @@ def _flags(model: Model, frame: pd.DataFrame, x: Floats) -> pd.Categorical:
 
 def _score(model: Model, frame: pd.DataFrame, predicted: Floats) -> tuple[Scores | None, int]:
     try:
-        actual = as_numbers(frame[usable_column(frame, model.target)])
+        actual = as_numbers(frame[find_column(list(frame.columns), model.target)])
     except InputError:
         return None, 0
     known = np.isfinite(actual + predicted)
-    actual, errors = actual[known], (predicted - actual)[known]
-    if not len(actual):
+    if not known.any():
         return None, 0
-    total = np.sum((actual - actual.mean() * model.settings.intercept) ** 2)
-    return replace(Scores.of(float(errors @ errors), len(errors), total), mae=float(np.abs(errors).mean())), len(errors)
+    return Scores.of_rows(predicted[known], actual[known], centred=model.settings.intercept), int(known.sum())

@@ -86,10 +86,14 @@ class RowObjective(Objective):
         return total
 
     def total_gradient(self, theta: Floats) -> Floats:
-        total = sum(
-            rows.weighted(self.loss.gradient(raw, rows.y)) @ jacobian.T for rows, raw, jacobian in self._tangents(theta)
-        )
-        return np.ravel(total) @ self.to_all_parameters
+        return np.sum([self.batch_gradient(theta, rows, terms) for rows, terms in self._blocks()], axis=0)
+
+    def batch_gradient(self, theta: Floats, rows: Rows, terms: Floats | None) -> Floats:
+        """Σ w · loss′ · ∂f/∂θ over some rows, whose `terms` are given where the curve is linear."""
+        parameters = self.parameters(theta)
+        raw = self.curve.raw(parameters, rows.x) if terms is None else parameters @ terms
+        jacobian = self.curve.jacobian(parameters, rows.x) if terms is None else terms
+        return np.ravel(rows.weighted(self.loss.gradient(raw, rows.y)) @ jacobian.T) @ self.to_all_parameters
 
     def quadratic(self, theta: Floats) -> Floats:
         return self.loss_and_quadratic(theta)[1]

@@ -1,6 +1,5 @@
 """The exact optimum of the cost, from a design."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -38,16 +37,6 @@ def optima(design: Design, degrees: Sequence[int], lambdas: Sequence[float], l1_
             thetas[:, column, :largest] = solved.T
         thetas[sizes > largest, column] = np.nan
     return thetas
-
-
-def ridge_factor(design: Design, strength: float) -> Floats:
-    """Ridge is least squares with √λ·I stacked under X."""
-    if not strength:
-        return design.factor
-    size = design.size + 1
-    stacked = np.zeros((size, size), order="F")
-    stacked.flat[(size + 1) * design.intercept : -1 : size + 1] = math.sqrt(strength)
-    return lapack.dtpqrt(size, min(size, 32), design.factor, stacked, overwrite_b=True)[0]
 
 
 def with_ridge(factor: Floats, strengths: Floats) -> Floats:

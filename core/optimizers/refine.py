@@ -8,9 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.dataset.rows import Rows
-from core.objective.design import Design
-from core.optimizers.least_squares import inverse
+from core.curves.polynomial import Polynomial
 from core.support.arrays import EPSILON, Floats
 
 MOST_CELLS = 30_000  # rows × terms; larger tables keep the plain solution
@@ -21,34 +19,34 @@ Pair = tuple[Floats, Floats]
 
 @dataclass(frozen=True, eq=False)
 class Refined:
-    weights: Floats
-    remainder: Floats  # what float64 cannot hold of each weight
-    squared_error: float
+    parameters: Floats
+    remainders: Floats | None  # what float64 cannot hold of each
+    total_loss: float
 
 
-def refine(design: Design, rows: Rows, weights: Floats) -> Refined:
-    terms = _term_values(design, rows.x)
-    root = design.to_weights @ inverse(design.factor[:-1, :-1])
-    solution = weights, np.zeros_like(weights)
+def refine(curve: Polynomial, x: Floats, y: Floats, parameters: Floats, root: Floats) -> Refined:
+    """`root`·`root`ᵀ is the inverse of termsᵀ·terms."""
+    terms = _term_values(curve, x)
+    solution = parameters, np.zeros_like(parameters)
     for _ in range(_ROUNDS):
-        residuals = _residuals(terms, solution, rows.y)
+        residuals = _residuals(terms, solution, y)
         high, low = _multiply(terms, residuals)
         gradient = np.array([math.fsum(row) for row in high.tolist()]) + low.sum(axis=1)
-        solution = _add(solution, (root @ (gradient @ root), np.zeros_like(weights)))
-    errors = _residuals(terms, solution, rows.y)[0]
+        solution = _add(solution, (root @ (gradient @ root), np.zeros_like(parameters)))
+    errors = _residuals(terms, solution, y)[0]
     squared_error = float(errors @ errors)
     # Residuals below the rounding of y itself are no residuals.
-    return Refined(*solution, squared_error if squared_error > EPSILON**2 * (rows.y @ rows.y) else 0.0)
+    return Refined(*solution, squared_error / 2 if squared_error > EPSILON**2 * (y @ y) else 0.0)
 
 
-def _term_values(design: Design, x: Floats) -> Pair:
-    scales = design.scaling.scales[:, None]
-    centred, error = _exact_sum(x, -design.scaling.centres[:, None])
+def _term_values(curve: Polynomial, x: Floats) -> Pair:
+    scales = curve.scaling.scales[:, None]
+    centred, error = _exact_sum(x, -curve.scaling.centres[:, None])
     z = centred / scales
     product, product_error = _exact_product(z, scales)
     z_low = ((centred - product) - product_error + error) / scales
-    high, low = np.ones((len(design.terms), x.shape[1])), np.zeros((len(design.terms), x.shape[1]))
-    for index, (earlier, feature, level) in enumerate(design.terms.recipes, 1):
+    high, low = np.ones((len(curve.terms), x.shape[1])), np.zeros((len(curve.terms), x.shape[1]))
+    for index, (earlier, feature, level) in enumerate(curve.terms.recipes, 1):
         if level:
             high[index] = x[feature] == level
         else:
@@ -56,9 +54,9 @@ def _term_values(design: Design, x: Floats) -> Pair:
     return high, low
 
 
-def _residuals(terms: Pair, weights: Pair, y: Floats) -> Pair:
+def _residuals(terms: Pair, parameters: Pair, y: Floats) -> Pair:
     total = y, np.zeros_like(y)
-    for product in zip(*_multiply(terms, (-weights[0][:, None], -weights[1][:, None])), strict=True):
+    for product in zip(*_multiply(terms, (-parameters[0][:, None], -parameters[1][:, None])), strict=True):
         total = _add(total, product)
     return total
 

@@ -12,7 +12,7 @@ from core.errors import InputError
 from core.limits import HOSTED, Limits
 from core.model import Model
 from core.settings import SPECS, Settings, public_name
-from core.storage.model_file import describe, load_model
+from core.storage.model_file import load_model
 from core.storage.project import Absent, Project, Sample, Upload, view_from
 from core.storage.stored import check_version, reading, require
 from core.storage.upgrade import VERSION, upgrade
@@ -63,7 +63,7 @@ def project_parameters(project: Project, *, with_rows: bool = False) -> Paramete
 
 
 def model_parameters(model: Model, view: Mapping[str, str]) -> Parameters:
-    return _ended({"v": str(VERSION), "model": _pack(_compact(describe(model)).encode())}, view)
+    return _ended({"v": str(VERSION), "model": _pack(_compact(model.document()).encode())}, view)
 
 
 def _ended(parameters: Parameters, view: Mapping[str, str]) -> Parameters:

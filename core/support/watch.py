@@ -23,6 +23,10 @@ class Watch:
         self._next_report = [started + _SECONDS_BETWEEN_REPORTS]  # shared with its parts
         self._start, self._length = 0.0, 1.0
 
+    def afresh(self) -> "Watch":
+        """The same limit from now on, for work that is done later and reports to nobody."""
+        return Watch(self.seconds)
+
     def part(self, number: int, count: int) -> "Watch":
         """For one of `count` equal stages, so that progress runs once from 0 to 1 over them all."""
         part = copy.copy(self)
@@ -41,5 +45,5 @@ class Watch:
         if not self.has_time(task, share_done):
             raise InputError(
                 f"{task} needs more than the limit of {self.seconds:g} seconds. "
-                "Use fewer features or folds, a lower degree, or ridge in place of lasso."
+                "Use fewer rows, features or folds, a lower degree, or ridge in place of lasso."
             )

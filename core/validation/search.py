@@ -1,177 +1,234 @@
-"""The scores of a sweep, and the choice among its candidates."""
+"""Candidates with their held-out errors, and the choice among them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from core.model import Scores
-from core.support.arrays import EPSILON, Floats, Indices
+from core.dataset.dataset import Dataset
+from core.dataset.rows import Rows
+from core.objective.candidate import Candidate
+from core.objective.losses.loss import Loss
+from core.objective.metrics import AnyScores, Scores
+from core.support.arrays import EPSILON, Floats
+from core.validation.baseline import Baseline, constant_baseline
+from core.validation.f_test import is_mere_luck, is_plain_effect
+from core.validation.horizon import Horizon
 
-_FEW_ROWS = 40
-_MERE_LUCK, _PLAIN_EFFECT = 0.01, 0.001  # p-values
-
-
-@dataclass(frozen=True)
-class Candidate:
-    degree: int
-    lambda_: float
-    train_mse: float  # of the fit on all training rows
-    validation_mse: float  # NaN where a fold cannot determine the candidate
-
-    @property
-    def key(self) -> tuple[int, float]:
-        return self.degree, self.lambda_
-
-    @property
-    def scored(self) -> bool:
-        return bool(np.isfinite(self.validation_mse))
+_IDENTITY = ("label", "lambda_", "l1_share", "intercept", "loss", "curve", "reweigh")
 
 
 @dataclass(frozen=True, eq=False)
+class Scored:
+    candidate: Candidate
+    train_error: float  # the mean, for the fit on all training rows
+    validation_error: float  # NaN where a fold cannot determine the candidate
+    fold_errors: Floats  # the sum over each held-out part
+
+    @property
+    def label(self) -> str:
+        return self.candidate.label
+
+    @property
+    def degree(self) -> int | None:
+        return self.candidate.degree
+
+    @property
+    def lambda_(self) -> float:
+        return self.candidate.lambda_
+
+    @property
+    def is_scored(self) -> bool:
+        return bool(np.isfinite(self.validation_error))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Search:
-    degrees: tuple[int, ...]  # ascending, as are the lambdas
-    lambdas: tuple[float, ...]
-    scheme: str
-    description: str
-    overlap: float
-    fold_errors: Floats  # Σ (ŷ − y)² over each held-out group: (degrees, lambdas, groups)
-    baseline_errors: Floats  # the same for predicting the training mean: (groups,)
-    fold_sizes: Indices
-    train_mse: Floats  # (degrees, lambdas)
-    train_variance: float
-    held_out_variance: float
-    y_mean: float
-    rows: int
-    term_counts: tuple[int, ...]  # for each degree
-    intercept: bool
+    dataset: Dataset  # whose folds were scored; it may be a sample
+    loss: Loss  # the yardstick, which need not be the loss that a candidate is fitted by
+    candidates: tuple[Candidate, ...]
+    fold_errors: Floats  # Σ w · error over each held-out part: (candidates, parts)
+    train_errors: Floats  # (candidates,)
+    constant: Baseline
+    baseline_errors: Floats  # of what a model has to beat, which is usually the constant: (parts,)
+    baseline_name: str
+    preferred: int | None = None  # the choice, where the search has a rule of its own
+    honest: AnyScores | None = None  # of the choosing itself, on rows that it did not see
+    held_out: tuple[Rows, Floats] | None = None  # some rows, with what the choice predicted without having seen them
+    horizon: Horizon | None = None  # how a series' bands widen ahead
+    story: str = ""  # what was chosen, and why
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        dataset: Dataset,
+        loss: Loss,
+        candidates: Sequence[Candidate],
+        fold_errors: Floats,
+        train_errors: Floats | Sequence[float],
+        **more: Any,
+    ) -> Self:
+        constant = more.pop("constant", None) or constant_baseline(dataset, loss)
+        fold_errors, train_errors = np.array(fold_errors, dtype=float), np.array(train_errors, dtype=float)
+        fold_errors[~np.isfinite(fold_errors.sum(axis=-1) + train_errors)] = np.nan
+        if loss.error_key == "mse":
+            # Errors of the size of rounding are none, so that exact fits tie.
+            dust = 1e-24 * constant.train_error + (4 * EPSILON * constant.level) ** 2
+            fold_errors[fold_errors <= dust * constant.fold_sizes] = 0.0
+            train_errors[train_errors <= dust] = 0.0
+        more = {"baseline_errors": constant.fold_errors, "baseline_name": loss.baseline_name} | more
+        scores = {"fold_errors": fold_errors, "train_errors": train_errors, "constant": constant}
+        return cls(dataset=dataset, loss=loss, candidates=tuple(candidates), **scores, **more)
+
+    @property
+    def scheme(self) -> str:
+        return self.dataset.plan.scheme
+
+    @property
+    def description(self) -> str:
+        return self.dataset.plan.description
+
+    @property
+    def fold_sizes(self) -> Floats:
+        return self.constant.fold_sizes
 
     @cached_property
-    def validation_mse(self) -> Floats:
+    def validation_errors(self) -> Floats:
         """Held-out errors are pooled and scored once."""
         return self.fold_errors.sum(axis=-1) / self.fold_sizes.sum()
 
     @cached_property
     def validation_se(self) -> Floats:
-        return self._standard_error(self.fold_errors)
+        return self.standard_error(self.fold_errors)
 
     @property
-    def baseline_mse(self) -> float:
+    def baseline_error(self) -> float:
         return float(self.baseline_errors.sum() / self.fold_sizes.sum())
 
     @property
     def baseline(self) -> Scores:
-        return Scores.of(self.baseline_mse, 1, self.held_out_variance)
+        return Scores.of(self.baseline_error, self.constant.held_out_error)
+
+    def skill(self, scored: Scored) -> float | None:
+        """The share of a constant's held-out error that it removes: under least squares, R²."""
+        return Scores.of(scored.validation_error, self.constant.held_out_error).r2
 
     @cached_property
     def scores(self) -> pd.DataFrame:
         """One row per candidate."""
-        columns = {
-            "degree": np.repeat(self.degrees, len(self.lambdas)),
-            "lambda": np.tile(self.lambdas, len(self.degrees)),
+        key, constant = self.loss.error_key, self.constant
+        columns: dict[str, Any] = {
+            "degree": [candidate.degree for candidate in self.candidates],
+            "lambda": [candidate.lambda_ for candidate in self.candidates],
         }
-        for name, mse, variance in (
-            ("train", self.train_mse.ravel(), self.train_variance),
-            ("validation", self.validation_mse.ravel(), self.held_out_variance),
+        for name, errors, variance in (
+            ("train", self.train_errors, constant.train_error),
+            ("validation", self.validation_errors, constant.held_out_error),
         ):
-            columns |= {f"{name}_mse": mse, f"{name}_rmse": np.sqrt(mse), f"{name}_r2": 1 - mse / (variance or np.nan)}
+            columns[f"{name}_{key}"] = errors
+            if key == "mse":
+                columns |= {f"{name}_rmse": np.sqrt(errors), f"{name}_r2": 1 - errors / (variance or np.nan)}
         reasons = ["the rows do not determine it", "a fold's training rows do not determine it"]
-        notes = np.select([np.isnan(self.train_mse.ravel()), np.isnan(self.validation_mse.ravel())], reasons, "")
-        return pd.DataFrame(columns | {"validation_se": self.validation_se.ravel(), "note": notes})
+        notes = np.select([np.isnan(self.train_errors), np.isnan(self.validation_errors)], reasons, "")
+        labels = [candidate.label for candidate in self.candidates]
+        return pd.DataFrame(columns | {"validation_se": self.validation_se, "note": notes, "model": labels})
 
     @cached_property
-    def best(self) -> Candidate:
-        """The lowest validation error."""
-        return self._at(*self._best_place)
+    def scored(self) -> list[Scored]:
+        errors = zip(self.train_errors.tolist(), self.validation_errors.tolist(), self.fold_errors, strict=True)
+        return [Scored(candidate, *each) for candidate, each in zip(self.candidates, errors, strict=True)]
 
     @cached_property
-    def chosen(self) -> Candidate:
-        """The simplest candidate within the margin of the best: the lowest degree, then the strongest λ."""
-        curves = np.flatnonzero(self.degrees)
-        if len(curves) and not np.isfinite(self.validation_mse[curves]).any():
+    def ranked(self) -> list[Scored]:
+        """Those that could be scored, the lowest validation error first."""
+        return sorted((each for each in self.scored if each.is_scored), key=lambda each: each.validation_error)
+
+    @property
+    def best(self) -> Scored:
+        return self.ranked[0] if self.ranked else self.scored[0]
+
+    @cached_property
+    def chosen(self) -> Scored:
+        """The simplest candidate that does as well as the best: the fewest parameters, then the strongest λ."""
+        if self.preferred is not None:
+            return self.scored[self.preferred]
+        curves = [each for each in self.scored if each.degree != 0]
+        if curves and not any(each.is_scored for each in curves):
             # Too few rows to validate any curve. A line through two points is still what was asked for.
-            determined = np.argwhere(np.isfinite(self.train_mse[curves]))
-            row, column = determined[0] if len(determined) else (0, 0)
-            return self._at(curves[row], column)
-        close = self._close_to_best(self.fold_errors, margin=self.scheme != "forward")
-        if self._mean_is_close and self.beats_mean:
-            close &= self.validation_mse < (self.best.validation_mse + self.baseline_mse) / 2
-        return self._at(*min(np.argwhere(close).tolist(), key=lambda place: (place[0], -place[1]), default=(0, 0)))
+            return next((each for each in curves if np.isfinite(each.train_error)), curves[0])
+        # A forecast is judged where the rows end, and there the simpler curve is not the safer one.
+        is_close = self._close_to_best(self.fold_errors, margin=self.scheme != "forward")
+        if self.beats_baseline and self._baseline_is_close:
+            # The margin is too wide to tell, but the F-test did. The choice must keep half of the gain.
+            is_close &= self.validation_errors < (self.best.validation_error + self.baseline_error) / 2
+        close = (self.scored[place] for place in np.flatnonzero(is_close))
+        return min(close, key=lambda each: (each.candidate.complexity, -each.lambda_), default=self.scored[0])
 
     @cached_property
-    def beats_mean(self) -> bool:
-        """Whether the best candidate is clearly better than predicting the mean.
+    def beats_baseline(self) -> bool:
+        """Whether the best candidate is clearly better.
 
         Folds misjudge this at two ends, where the F-test gives a second opinion: a few rows can pass by luck,
         and heavy tails can widen the margin until it hides a plain effect.
         """
-        if self.best.degree == 0 or not self.best.validation_mse < self.baseline_mse:
+        best = self.best
+        if best.degree == 0 or not best.validation_error < self.baseline_error:
             return False
-        if self.scheme == "forward" or not self.intercept:
-            return not self._mean_is_close
-        if self._mean_is_close:
-            return self._chance_of_best() < _PLAIN_EFFECT
-        return self.rows >= _FEW_ROWS or not self._chance_of_best() > _MERE_LUCK
+        if self.scheme == "forward" or not best.candidate.intercept or self.loss.error_key != "mse":
+            return not self._baseline_is_close
+        # The test is of the curve itself, so it takes the weakest penalty's error.
+        error = np.nanmin([each.train_error for each in self.scored if each.candidate.curve is best.candidate.curve])
+        explained = 1 - error / self.constant.train_error if self.constant.train_error else 0.0
+        terms = best.candidate.curve.size if best.degree else best.candidate.complexity
+        test = (self.dataset, self.loss, explained, terms)
+        return is_plain_effect(*test) if self._baseline_is_close else not is_mere_luck(*test)
 
     @property
     def one_fold_dominates(self) -> bool:
         """Whether most of the best curve's held-out error comes from one of many folds."""
-        curves = self.fold_errors[np.flatnonzero(self.degrees)].reshape(-1, len(self.fold_sizes))
-        totals = np.nan_to_num(curves.sum(axis=1), nan=np.inf)
-        return len(self.fold_sizes) >= 6 and len(curves) > 0 and curves[totals.argmin()].max() > 0.7 * totals.min()
+        errors = next((each.fold_errors for each in self.ranked if each.degree != 0), np.zeros(1))
+        return bool(len(errors) >= 6 and errors.max() > 0.7 * errors.sum())
 
-    @cached_property
-    def _mean_is_close(self) -> bool:
-        return bool(self._close_to_best(self.baseline_errors, margin=True))
+    def find(self, candidate: Candidate) -> Scored | None:
+        """This very model, if it was tried."""
 
-    def _chance_of_best(self) -> float:
-        """The F-test's p: how often noise alone would fit the training rows this well. NaN with too few rows."""
-        from scipy.special import betainc
+        def is_same(other: Candidate) -> bool:
+            return all(getattr(other, name) == getattr(candidate, name) for name in _IDENTITY)
 
-        terms = self.term_counts[self._best_place[0]]
-        if self.rows <= terms or not self.train_variance:
-            return np.nan
-        return float(
-            betainc((self.rows - terms) / 2, (terms - 1) / 2, min(self.best.train_mse / self.train_variance, 1))
-        )
+        return next((each for each in self.scored if is_same(each.candidate)), None)
 
     def joined(self, other: "Search") -> "Search":
-        """With the other λ of a search on the same rows and degrees."""
-        lambdas = self.lambdas + other.lambdas
-        order = np.argsort(lambdas)
+        """With the candidates of a search on the same folds. The choice stays as it is."""
+        fields = {name: getattr(self, name) for name in Search.__dataclass_fields__}
         return replace(
-            self,
-            lambdas=tuple(sorted(lambdas)),
-            fold_errors=np.concatenate([self.fold_errors, other.fold_errors], axis=1)[:, order],
-            train_mse=np.concatenate([self.train_mse, other.train_mse], axis=1)[:, order],
+            Search(**fields),
+            preferred=self.scored.index(self.chosen),
+            candidates=self.candidates + other.candidates,
+            fold_errors=np.vstack([self.fold_errors, other.fold_errors]),
+            train_errors=np.concatenate([self.train_errors, other.train_errors]),
         )
 
-    def candidate(self, degree: int, lambda_: float) -> Candidate:
-        return self._at(self.degrees.index(degree), self.lambdas.index(lambda_))
+    def as_good_as_best(self, scored: Scored) -> bool:
+        return bool(self._close_to_best(scored.fold_errors, margin=True))
 
-    def as_good_as_best(self, candidate: Candidate) -> bool:
-        errors = self.fold_errors[self.degrees.index(candidate.degree), self.lambdas.index(candidate.lambda_)]
-        return bool(self._close_to_best(errors, margin=True))
+    def standard_error(self, errors: Floats) -> Floats:
+        """Over the held-out parts. Overlapping holdouts are not independent, which widens it."""
+        parts, unit = len(self.fold_sizes), self.constant.train_error or 1.0
+        with np.errstate(over="ignore", invalid="ignore"):
+            variance = np.var(errors / self.fold_sizes / unit, axis=-1, ddof=min(parts - 1, 1))
+        return np.sqrt(variance * (1 / parts + self.dataset.plan.overlap)) * unit
+
+    @cached_property
+    def _baseline_is_close(self) -> bool:
+        return bool(self._close_to_best(self.baseline_errors, margin=True))
 
     def _close_to_best(self, errors: Floats, *, margin: bool) -> np.ndarray:
         """The margin is the best's standard error, or twice that of the paired differences if that is smaller."""
-        best = self.fold_errors[self._best_place]
-        rounding = 1e-20 * self.train_variance + (16 * EPSILON * self.y_mean) ** 2
-        allowed = np.minimum(self._standard_error(best), 2 * self._standard_error(errors - best)) if margin else 0.0
+        best = self.best.fold_errors
+        rounding = 1e-20 * self.constant.train_error + (16 * EPSILON * self.constant.level) ** 2
+        allowed = np.minimum(self.standard_error(best), 2 * self.standard_error(errors - best)) if margin else 0.0
         return (errors - best).sum(axis=-1) / self.fold_sizes.sum() <= allowed + rounding
-
-    def _standard_error(self, errors: Floats) -> Floats:
-        """Over the held-out groups. Overlapping holdouts are not independent, which widens it."""
-        groups = len(self.fold_sizes)
-        with np.errstate(over="ignore", invalid="ignore"):
-            variance = np.var(errors / self.fold_sizes / (self.train_variance or 1.0), axis=-1, ddof=min(groups - 1, 1))
-        return np.sqrt(variance * (1 / groups + self.overlap)) * (self.train_variance or 1.0)
-
-    @cached_property
-    def _best_place(self) -> tuple[int, int]:
-        return divmod(int(np.nan_to_num(self.validation_mse, nan=np.inf).argmin()), len(self.lambdas))
-
-    def _at(self, row: int, column: int) -> Candidate:
-        train, validation = float(self.train_mse[row, column]), float(self.validation_mse[row, column])
-        return Candidate(self.degrees[row], self.lambdas[column], train, validation)

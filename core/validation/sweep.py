@@ -1,44 +1,72 @@
-"""Score every degree × λ on held-out rows, from the summaries."""
+"""The polynomials: every degree × λ, scored on held-out rows."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from core.dataset.dataset import Dataset, resolve
-from core.dataset.splits import MOST_ROWS_TO_REFIT
+from core.dataset.cache import remembered
+from core.dataset.dataset import Dataset
 from core.errors import InputError
-from core.objective.design import y_spread
-from core.objective.qr_factor import Summary
-from core.optimizers.problem import design_for, weights_on
+from core.objective.candidate import Candidate
+from core.objective.design import make_design
+from core.objective.fold_factors import family_of, fold_factors, polynomial_on
+from core.objective.losses import loss_for
+from core.objective.losses.loss import Loss
+from core.objective.losses.squared import Squared
 from core.settings import AUTO, SPECS, Settings
-from core.support.arrays import EPSILON, Floats, rounded
+from core.support.arrays import Floats, rounded
 from core.support.threads import one_blas_thread
 from core.support.watch import Watch
-from core.validation.leverage import LeaveOneOut
-from core.validation.search import Search
+from core.validation.cross_validation import compare
+from core.validation.factor_sweep import score_from_factors
+from core.validation.search import Scored, Search
 
 AUTO_DEGREE = 10
 AUTO_TERMS = 60
 LAMBDAS_TRIED = 20
 _MOST_CANDIDATES = 5_000
-# Rough arithmetic per second, to refuse at once what would only run into the time limit.
-_WORK_PER_SECOND = 2e10
 
 
-def sweep(
-    data: pd.DataFrame | Dataset,
-    settings: Settings | None = None,
-    *,
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sweep(Search):
+    """Its candidates are each λ of the first degree, then each of the next."""
+
+    degrees: tuple[int, ...]  # ascending, as are the lambdas
+    lambdas: tuple[float, ...]
+
+    def grid(self, values: Floats) -> Floats:
+        """From a value for each candidate to (degrees, lambdas)."""
+        return values.reshape(len(self.degrees), len(self.lambdas), *values.shape[1:])
+
+    def at(self, degree: int, lambda_: float) -> Scored:
+        return self.scored[self.degrees.index(degree) * len(self.lambdas) + self.lambdas.index(lambda_)]
+
+    def with_lambdas(self, other: "Sweep") -> "Sweep":
+        """With the other λ of a sweep on the same folds and degrees."""
+        both = self.joined(other)
+        order = sorted(
+            range(len(both.candidates)), key=lambda at: (both.candidates[at].degree, both.candidates[at].lambda_)
+        )
+        return replace(
+            self,
+            lambdas=tuple(sorted(self.lambdas + other.lambdas)),
+            candidates=tuple(both.candidates[place] for place in order),
+            fold_errors=both.fold_errors[order],
+            train_errors=both.train_errors[order],
+        )
+
+
+def sweep_polynomials(
+    dataset: Dataset,
+    settings: Settings,
+    watch: Watch,
     degrees: Iterable[int] | None = None,
     lambdas: Iterable[float] | None = None,
-    watch: Watch | None = None,
-    **keywords: Any,
-) -> Search:
-    """Validate each of `degrees` × `lambdas`. Either defaults to its setting: the one value, or what auto tries."""
-    dataset, settings = resolve(data, settings, keywords)
-    watch = watch or Watch()
+) -> Sweep:
+    """Each of `degrees` × `lambdas`. Either defaults to its setting: the one value, or what auto tries."""
+    settings = settings.changed(curve="polynomial").without_descent
     if degrees is None:
         degrees = auto_degrees(dataset, settings) if settings.degree == AUTO else [settings.degree]
     tried_degrees = _checked("degree", degrees)
@@ -48,16 +76,31 @@ def sweep(
         lambdas = auto_lambdas(dataset, settings, tried_degrees[-1], watch)
     tried_lambdas = _checked("lambda_", [settings.lambda_] if lambdas is None else lambdas)
     settings.but(lambda_=tried_lambdas[-1])  # refuses a λ that has no penalty to go with it
-    key = (tried_degrees, tried_lambdas, settings.l1_share, settings.intercept, settings.standardised)
-    with one_blas_thread(len(dataset.training), dataset.family.count(tried_degrees[-1])):
-        return dataset.remember(key, lambda: _search(dataset, settings, tried_degrees, tried_lambdas, watch))
+    if len(tried_degrees) * len(tried_lambdas) > _MOST_CANDIDATES:
+        raise InputError(f"A search may have {_MOST_CANDIDATES:,} candidates. List fewer degrees or values of λ.")
+    return _sweep(dataset, settings.but(degree=AUTO, lambda_=AUTO), tried_degrees, tried_lambdas, watch)
+
+
+def choose_polynomial(dataset: Dataset, settings: Settings, watch: Watch) -> Sweep:
+    """The sweep that the settings ask for, with a note where auto met its own limit."""
+    sweep = sweep_polynomials(dataset, settings, watch)
+    highest, has_powers = sweep.degrees[-1], not all(feature.is_category for feature in dataset.features)
+    if settings.degree != AUTO or sweep.best.degree != highest or not has_powers:
+        return sweep
+    if family_of(dataset, settings).count(highest + 1) > AUTO_TERMS:
+        note = f"Auto tried up to degree {highest}: a higher one has over {AUTO_TERMS} terms."
+    elif sweep.chosen.degree == highest and max(dataset.distinct) > highest + 1:
+        note = f"Auto tried up to degree {highest} and chose it. A higher degree may do better still."
+    else:
+        return sweep
+    return replace(sweep, notes=(*sweep.notes, note))
 
 
 def auto_degrees(dataset: Dataset, settings: Settings, at_most: int = AUTO_DEGREE) -> range:
     """From the mean up, as far as the distinct values reach and the number of terms allows."""
-    counts = zip(dataset.distinct, dataset.family.levels, strict=True)
-    supported = sum(distinct - 1 for distinct, levels in counts if not levels)
-    highest = dataset.family.highest_degree(AUTO_TERMS, min(at_most, supported))
+    counts = zip(dataset.distinct, dataset.features, strict=True)
+    supported = sum(distinct - 1 for distinct, feature in counts if not feature.is_category)
+    highest = family_of(dataset, settings).highest_degree(AUTO_TERMS, min(at_most, supported))
     return range(0 if settings.intercept else 1, highest + 1)
 
 
@@ -65,7 +108,13 @@ def auto_lambdas(dataset: Dataset, settings: Settings, degree: int, watch: Watch
     """From a λ too weak to matter to one that leaves little but the mean, evenly spaced in the logarithm."""
     if settings.penalty == "none":
         return (0.0,)
-    design = design_for(dataset, dataset.whole(degree, watch), settings, max(degree, 1), penalised=True)
+    degree, loss = max(degree, 1), dataset_loss(dataset, settings)
+    whole = fold_factors(
+        dataset, polynomial_on(dataset, settings, degree), loss if loss.is_least_squares else Squared(), watch
+    ).whole
+    design = make_design(
+        whole, dataset, degree, intercept=settings.intercept, standardised=settings.standardised, penalised=True
+    )
     first, rows, share = int(design.intercept), design.rows, settings.l1_share
     sizes = np.linalg.norm(design.factor[first:, first:-1], axis=0) / np.sqrt(rows)
     smallest, largest = sizes[sizes > 0].min(), sizes.max()
@@ -74,9 +123,30 @@ def auto_lambdas(dataset: Dataset, settings: Settings, degree: int, watch: Watch
         ranges.append(np.array([1e-3 * smallest**2, 10 * rows * largest**2]) / (1 - share))
     if share > 0:
         # No term can pull harder than rows · its size · y's spread, so at that λ every θ is zero.
-        ranges.append(np.array([1e-5 * smallest, largest]) * rows * (y_spread(design) or 1.0) / share)
+        y_spread = whole.y_variance(centred=settings.intercept) ** 0.5 or 1.0
+        ranges.append(np.array([1e-5 * smallest, largest]) * rows * y_spread / share)
     low, high = np.clip(np.min(ranges, axis=0), 1e-100, 1e100)
     return tuple(rounded(value, 2) for value in np.geomspace(low, high, LAMBDAS_TRIED))
+
+
+def dataset_loss(dataset: Dataset, settings: Settings) -> Loss:
+    return loss_for(dataset.training, dataset.classes, settings)
+
+
+def polynomial_candidates(
+    dataset: Dataset, settings: Settings, loss: Loss, degrees: Iterable[int], lambdas: Iterable[float]
+) -> list[Candidate]:
+    is_penalised = settings.penalty != "none"
+    common = {"l1_share": settings.l1_share, "intercept": settings.intercept, "standardised": settings.standardised}
+    candidates = []
+    for degree in degrees:
+        curve = polynomial_on(dataset, settings, degree)
+        for lambda_ in lambdas:
+            label = f"degree {degree}" + (f" with λ = {lambda_:g}" if is_penalised else "")
+            changes = {"curve": "polynomial", "degree": degree, "lambda_": lambda_ if is_penalised else AUTO}
+            label = label if degree else loss.baseline_name
+            candidates.append(Candidate(curve, loss, label, curve.size, changes, lambda_, **common))  # type: ignore[arg-type]
+    return candidates
 
 
 def _checked(name: str, values: Iterable[Any]) -> tuple[Any, ...]:
@@ -86,75 +156,18 @@ def _checked(name: str, values: Iterable[Any]) -> tuple[Any, ...]:
     return tuple(sorted(checked))
 
 
-def _search(
+@remembered
+def _sweep(
     dataset: Dataset, settings: Settings, degrees: tuple[int, ...], lambdas: tuple[float, ...], watch: Watch
-) -> Search:
-    _refuse_if_too_costly(dataset, settings, degrees, lambdas, watch)
-    summaries, plan = dataset.summaries(degrees[-1], watch), dataset.plan
-    whole = summaries.whole
-    baseline: list[Any] = []
-    errors: list[Floats] = []
-    sizes = []
-    fitted = weights_on(whole, dataset, settings, degrees, lambdas, watch)
-    if plan.by_leverage:
-        errors = LeaveOneOut(dataset, settings, degrees, lambdas, fitted, watch).totals(2, watch)
-        for rows in (dataset.training[part] for part in plan.parts):
-            baseline.append(np.sum((rows.y - whole.y_mean) ** 2) * (whole.rows / (whole.rows - 1)) ** 2)
-            sizes.append(len(rows))
-    for number, fold in enumerate(summaries.folds):
-        weights = weights_on(fold.training, dataset, settings, degrees, lambdas, watch.part(number, len(plan.splits)))
-        for held_out in fold.held_out:
-            errors.append(held_out.squared_error(weights))
-            baseline.append(held_out.squared_error(np.array([fold.training.y_mean])))
-            sizes.append(held_out.rows)
-    training_error = whole.squared_error(fitted)
-    fold_errors: Floats = np.stack(errors, axis=-1)
-    fold_errors[~np.isfinite(fold_errors.sum(axis=-1) + training_error)] = np.nan
-    # Errors of the size of rounding are none, so that exact fits tie.
-    dust = 1e-24 * whole.y_squares / whole.rows + (4 * EPSILON * whole.y_mean) ** 2
-    fold_errors[fold_errors <= dust * np.array(sizes)] = 0.0
-    training_error[training_error <= dust * whole.rows] = 0.0
-    return Search(
-        degrees=degrees,
-        lambdas=lambdas,
-        scheme=plan.scheme,
-        description=plan.description,
-        overlap=plan.overlap,
-        fold_errors=fold_errors,
-        baseline_errors=np.array(baseline),
-        fold_sizes=np.array(sizes),
-        train_mse=training_error / whole.rows,
-        train_variance=total_squares(whole, settings.intercept) / whole.rows,
-        held_out_variance=total_squares(summaries.held_out, settings.intercept) / summaries.held_out.rows,
-        y_mean=whole.y_mean,
-        rows=whole.rows,
-        term_counts=tuple(map(dataset.family.count, degrees)),
-        intercept=settings.intercept,
+) -> Sweep:
+    loss = dataset_loss(dataset, settings)
+    candidates = polynomial_candidates(dataset, settings, loss, degrees, lambdas)
+    with one_blas_thread(len(dataset.training), candidates[-1].curve.size):
+        if loss.is_least_squares:
+            fold_errors, train_errors, constant = score_from_factors(dataset, settings, loss, degrees, lambdas, watch)
+        else:
+            refitted = compare(candidates, dataset, loss, watch)
+            fold_errors, train_errors, constant = refitted.fold_errors, refitted.train_errors, refitted.constant
+    return Sweep.of(
+        dataset, loss, candidates, fold_errors, train_errors, constant=constant, degrees=degrees, lambdas=lambdas
     )
-
-
-def total_squares(summary: Summary, intercept: bool) -> float:
-    """R²'s denominator. Through the origin it is uncentred, as is the convention."""
-    return summary.y_squares + (0.0 if intercept else summary.rows * summary.y_mean**2)
-
-
-def _refuse_if_too_costly(
-    dataset: Dataset, settings: Settings, degrees: tuple[int, ...], lambdas: tuple[float, ...], watch: Watch
-) -> None:
-    plan, rows, terms = dataset.plan, len(dataset.training), len(dataset.family.terms(degrees[-1]))
-    with_l1 = bool(settings.l1_share and lambdas[-1])
-    if len(degrees) * len(lambdas) > _MOST_CANDIDATES:
-        raise InputError(f"A search may have {_MOST_CANDIDATES:,} candidates. List fewer degrees or values of λ.")
-    if plan.by_leverage and with_l1:
-        raise InputError(
-            f"Leave-one-out with lasso or elastic net refits once per row, and is limited to {MOST_ROWS_TO_REFIT} "
-            f"rows; this table has {rows:,}. Use k-fold."
-        )
-    per_fold = sum(20 * dataset.family.count(degree) ** 3 for degree in degrees) if with_l1 else terms**3
-    work = 4 * rows * terms * (terms + len(lambdas)) if plan.by_leverage else len(lambdas) * len(plan.splits) * per_fold
-    if work > _WORK_PER_SECOND * watch.seconds:
-        remedy = "ridge, or a lower degree" if plan.scheme == "k-fold" and with_l1 else "k-fold with 10 folds or fewer"
-        raise InputError(
-            f"{plan.description.capitalize()} of {terms} terms on {rows:,} rows would take more than "
-            f"{watch.seconds:g} seconds. Use {remedy}."
-        )

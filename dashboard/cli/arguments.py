@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from core.export import FORMATS
 from core.model.intervals import LEVEL
-from core.settings import DEFAULTS, DESCENT, SPECS, public_name
+from core.settings import COLUMN, DEFAULTS, DESCENT, SPECS, public_name
 from dashboard.cli import commands
 from dashboard.cli.launch import launch
 from dashboard.cli.predict import predict as run_predict
@@ -71,7 +71,9 @@ def _add_settings(parser: argparse.ArgumentParser, names: Iterable[str]) -> None
             )
             group.add_argument(f"--{flag}", dest=name, action="store_const", const=not default, help=text)
             continue
-        placeholder = {int: ["N"], float: ["V"]}.get(spec.kind, [] if spec.words else ["COLUMN"])
+        placeholder = {int: ["N"], float: ["V"]}.get(
+            spec.kind, [] if spec.is_choice else ["COLUMN" if spec.holds == COLUMN else "TEXT"]
+        )
         shown = "every other usable column" if name == "features" else default
         group.add_argument(
             f"--{flag}",
@@ -79,7 +81,7 @@ def _add_settings(parser: argparse.ArgumentParser, names: Iterable[str]) -> None
             nargs="+" if spec.many else None,
             required=name == "target",
             metavar="|".join([*placeholder, *spec.words]),
-            help=spec.help + ("" if name == "target" else f" (default: {shown})"),
+            help=spec.help + ("" if shown in ("", ()) else f" (default: {shown})"),
         )
 
 

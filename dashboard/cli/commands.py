@@ -4,7 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -12,51 +12,51 @@ from typing import Any
 import core
 from core import export as exports
 from core.limits import MAX_DEGREE
-from core.settings import SPECS, Settings
+from core.model.document import FORMAT
+from core.settings import DEFAULTS, SPECS
 from core.support.watch import Watch
 from core.tables import ReadOptions, Table
 from dashboard.cli import printing
 
 DIVERGED = 1
-
-# A flag that belongs to one method selects it, unless another is named.
-_BELONGS_TO: dict[str, tuple[str, Any]] = {
-    "l1_ratio": ("penalty", "elastic-net"),
-    "batch_size": ("optimizer", "mini-batch"),
-    "momentum": ("update", "momentum"),
-    "holdout_share": ("cv", "holdout"),
-    "repeats": ("cv", "holdout"),
-}
+_BYTES_TO_TELL_A_MODEL = 2**20
 
 
 def fit(arguments: Namespace) -> int:
     settings = _settings(arguments)
-    if arguments.out and Path(arguments.out).resolve() == Path(arguments.file).resolve():
-        raise core.InputError("--out names the table itself, which would be lost. Choose another name.")
+    if arguments.out:
+        _check_replaceable(Path(arguments.out))
     with _progress() as watch:
-        table = _read(arguments)
-        result = core.fit(table.frame, settings, watch=watch)
+        result = core.fit(_read(arguments), watch=watch, **settings)
         verdict = result.judge(watch)
     if result.model and arguments.out:
-        try:
-            result.model.save(arguments.out)
-        except OSError as error:
-            raise core.InputError(f"The model cannot be saved as {arguments.out!r}: {error.strerror}.") from error
+        result.model.save(arguments.out)
     if arguments.json:
-        print(json.dumps(printing.fit_json(result, verdict, table), allow_nan=False))
+        print(json.dumps(printing.fit_json(result, verdict), allow_nan=False))
     elif result.model:
-        print(printing.fit_text(result, result.model, verdict, table))
+        print(printing.fit_text(result, result.model, verdict))
     if not result.model:
         print(f"descentlab: {printing.verdict_text(verdict, result.settings)}", file=sys.stderr)
     return 0 if result.model else DIVERGED
+
+
+def _check_replaceable(path: Path) -> None:
+    """Only a model file, or an empty one, may be overwritten."""
+    with suppress(OSError):  # saving names that fault
+        if path.is_file():
+            with path.open("rb") as file:
+                beginning = file.read(_BYTES_TO_TELL_A_MODEL)
+            if beginning and f'"{FORMAT}"'.encode() not in beginning:
+                raise core.InputError(
+                    f"--out names {str(path)!r}, which is no model file and would be lost. Choose another name."
+                )
 
 
 def sweep(arguments: Namespace) -> int:
     settings = _settings(arguments)
     degrees = arguments.degrees and [degree for text in arguments.degrees for degree in _degrees(text)]
     with _progress() as watch:
-        frame = _read(arguments).frame
-        search = core.sweep(frame, settings, degrees=degrees, lambdas=arguments.lambdas, watch=watch)
+        search = core.sweep(_read(arguments), degrees=degrees, lambdas=arguments.lambdas, watch=watch, **settings)
     print(json.dumps(printing.sweep_json(search), allow_nan=False) if arguments.json else printing.sweep_text(search))
     return 0
 
@@ -73,10 +73,10 @@ def _given(arguments: Namespace, names: list[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
 
 
-def _settings(arguments: Namespace) -> Settings:
+def _settings(arguments: Namespace) -> dict[str, Any]:
     given = _given(arguments, list(SPECS))
-    implied = dict(_BELONGS_TO[name] for name in given if name in _BELONGS_TO)
-    return Settings(**implied | given)
+    DEFAULTS.named(**given)  # a bad flag is refused before a large file is read
+    return given
 
 
 def _read(arguments: Namespace) -> Table:

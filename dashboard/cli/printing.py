@@ -1,34 +1,41 @@
 """Results as text and JSON."""
 
 import math
+import shlex
 from typing import Any
 
 from core import Fit, Model, Settings
-from core.dataset.overview import left_out_rows
 from core.explain.verdict import Verdict
 from core.export import equation
+from core.model.intervals import coefficient_table
 from core.settings import DEFAULTS, public_name
-from core.storage.model_file import finite_list
+from core.support.arrays import finite_list
 from core.support.wording import counted, figure
-from core.tables import Table
-from core.validation.search import Candidate, Search
+from core.validation.search import Scored
+from core.validation.sweep import Sweep
 
-_LINES_NAMED = 5
+_MOST_COEFFICIENTS_SHOWN = 30
 _NO_SCORES = dict.fromkeys(("mse", "rmse", "mae", "r2"))
+_NO_CLASS_SCORES = dict.fromkeys(("log_loss", "accuracy", "precision", "recall", "f1", "auc"))
 
 
-def fit_json(result: Fit, verdict: Verdict, table: Table) -> dict[str, Any]:
-    model, run = result.model, result.run
+def fit_json(result: Fit, verdict: Verdict) -> dict[str, Any]:
+    model, run, problem, labels = result.model, result.run, result.problem, result.dataset.labels
     errors = model.std_errors if model else None
     written = equation(model) if model else None
+    no_scores = _NO_CLASS_SCORES if labels else _NO_SCORES
     return {
         "target": result.settings.target,
         "features": result.settings.features,
         "rows_used": result.rows_used,
-        "rows_left_out": len(table.frame) - result.rows_used,
-        "degree": result.problem.degree,
-        "penalty": result.settings.penalty,
-        "lambda": result.problem.lambda_,
+        "rows_left_out": len(result.dataset.table.frame) - result.rows_used,
+        "curve": problem.curve.name,
+        "loss": problem.loss.name,
+        **({"classes": sorted(labels)} if labels else {}),
+        **({"positive": labels[1]} if len(labels) == 2 else {}),
+        "degree": problem.degree,
+        "penalty": _penalty(result),
+        "lambda": problem.lambda_,
         "optimizer": run.method,
         "learning_rate": run.rate.initial,
         "stable_rate": run.stable_rate,
@@ -36,35 +43,44 @@ def fit_json(result: Fit, verdict: Verdict, table: Table) -> dict[str, Any]:
         "stop_reason": run.reason,
         "iterations": result.iterations,
         "cost": model and model.cost,
-        "optimum_cost": result.problem.optimum_cost,
-        "terms": result.problem.term_names,
+        "optimum_cost": problem.optimum_cost,
+        "terms": model.term_names if model else problem.term_names,
         "coefficients": model and finite_list(model.coefficients),
         "std_errors": None if errors is None else finite_list(errors),
+        "derived": model and _records(coefficient_table(model).iloc[len(model.term_names) :])
+        if _has_derived(model)
+        else [],
+        "intervals": model and model.uncertainty and model.uncertainty.method,
         "equation": written and "\n".join([written.text, *written.where]),
         "cv": result.search.scheme,
-        "train": result.train.as_json() if result.train else _NO_SCORES,
-        "validation": result.validation.as_json() if result.validation else _NO_SCORES,
+        "train": result.train.as_json() if result.train else no_scores,
+        "validation": result.validation.as_json() if result.validation else no_scores,
         "test": result.test and result.test.as_json(),
+        "choice": result.search.story or problem.candidate.label,
         "verdict": verdict.kind,
         "explanation": verdict.sentence,
         "notes": result.notes,
     }
 
 
-def fit_text(result: Fit, model: Model, verdict: Verdict, table: Table) -> str:
+def fit_text(result: Fit, model: Model, verdict: Verdict) -> str:
     written, run = equation(model), result.run
-    penalty = "" if model.settings.penalty == "none" else f", {model.settings.penalty} with λ = {model.lambda_:g}"
-    scores = [["", "RMSE", "MAE", "R²" if model.settings.intercept else "R² about 0"]] + [
-        [name, figure(each.rmse), figure(each.mae), figure(each.r2)]
-        for name, each in (("training", result.train), ("validation", result.validation), ("test", result.test))
-        if each
+    penalty = "" if model.settings.penalty == "none" else f" ({model.settings.penalty})"
+    named = {"training": result.train, "validation": result.validation, "test": result.test}
+    shown = {name: scores.as_shown() for name, scores in named.items() if scores}
+    headings = [heading for heading in next(iter(shown.values()), ()) if heading != "MSE"]
+    scores = [
+        ["", *(heading + " about 0" * (heading == "R²" and not model.settings.intercept) for heading in headings)]
     ]
+    scores += [[name, *(figure(values.get(heading)) for heading in headings)] for name, values in shown.items()]
     lines = [
         written.text,
         *(f"  {line}" for line in written.where),
         "",
+        *_coefficients(model),
         f"Features: {', '.join(result.settings.features)}.",
-        f"Degree {model.degree}{penalty}, on {counted(result.rows_used, 'row')}{_left_out(result, table)}",
+        f"{model.label[0].upper()}{model.label[1:]}{penalty}, on {counted(result.rows_used, 'row')}.",
+        *filter(None, [result.search.story]),
         f"Descent ({run.method}, α = {run.rate.initial:g}): {counted(result.iterations, 'step')}; {run.reason}.",
         *filter(None, [model.shortfall, *result.notes]),
         f"Validation: {result.search.description}{', at the optimum' if model.shortfall else ''}.",
@@ -76,62 +92,85 @@ def fit_text(result: Fit, model: Model, verdict: Verdict, table: Table) -> str:
     return "\n".join(lines)
 
 
+def _penalty(result: Fit) -> str:
+    """A spline and an additive model bring a ridge of their own."""
+    return "ridge" if result.settings.penalty == "none" and result.problem.lambda_ else result.settings.penalty
+
+
+def _has_derived(model: Model | None) -> bool:
+    return bool(model and getattr(model.curve, "derived", ()))
+
+
+def _coefficients(model: Model) -> list[str]:
+    if model.std_errors is None or not model.uncertainty:
+        return []
+    table = coefficient_table(model)
+    lines = [["", "coefficient", "standard error", "95% low", "95% high"]]
+    for row in table.head(_MOST_COEFFICIENTS_SHOWN).itertuples():
+        lines.append(
+            [row.term, figure(row.coefficient, 7), *(figure(each) for each in (row.std_error, row.low, row.high))]
+        )
+    more = [f"and {len(table) - _MOST_COEFFICIENTS_SHOWN:,} more, which --json gives."]
+    return [
+        _aligned(lines),
+        *more[: len(table) > _MOST_COEFFICIENTS_SHOWN],
+        f"Intervals: {model.uncertainty.method}.",
+        "",
+    ]
+
+
+def _records(table: Any) -> list[dict[str, Any]]:
+    return [
+        {name: None if isinstance(value, float) and not math.isfinite(value) else value for name, value in row.items()}
+        for row in table.to_dict("records")
+    ]
+
+
 def verdict_text(verdict: Verdict, settings: Settings) -> str:
     if not verdict.remedy:
         return str(verdict)
-    changes = {name: value for name, value in verdict.remedy.changes.items() if value != getattr(settings, name)}
+    wanted = settings.changed(**verdict.remedy.changes)
+    changes = {name: value for name, value in vars(wanted).items() if value != getattr(settings, name)}
+    if "degree" in changes and settings.shape == "auto":
+        changes.pop("curve", None)  # a degree selects the polynomial
     add, drop = [], []
     for name, value in changes.items():
         flag = "--" + ("no-" if getattr(DEFAULTS, name) is True else "") + public_name(name).replace("_", "-")
         if value == getattr(DEFAULTS, name):
             drop.append(flag)
         elif (name, value) != ("optimizer", settings.method):
-            add.append(f"{flag} {value}")
+            words = () if isinstance(value, bool) else value if isinstance(value, tuple) else (value,)
+            add.append(shlex.join([flag, *map(str, words)]))
     steps = [f"{verb} {' '.join(flags)}" for verb, flags in (("run with", add), ("leave out", drop)) if flags]
     return f"{verdict}\n{verdict.remedy.label}: {', and '.join(steps)}."
 
 
-def sweep_json(search: Search) -> dict[str, Any]:
-    def named(candidate: Candidate) -> dict[str, float]:
-        return {"degree": candidate.degree, "lambda": candidate.lambda_}
+def sweep_json(search: Sweep) -> dict[str, Any]:
+    def named(scored: Scored) -> dict[str, float | None]:
+        return {"degree": scored.degree, "lambda": scored.lambda_}
 
-    scores = [
-        {name: None if isinstance(value, float) and not math.isfinite(value) else value for name, value in row.items()}
-        for row in search.scores.to_dict("records")
-    ]
     return {
         "cv": search.scheme,
-        "baseline_mse": search.baseline_mse,
+        f"baseline_{search.loss.error_key}": search.baseline_error,
         "best": named(search.best),
         "chosen": named(search.chosen),
-        "scores": scores,
+        "scores": _records(search.scores),
     }
 
 
-def sweep_text(search: Search) -> str:
-    lines = [["degree", "lambda", "train MSE", "validation MSE", "± SE", "RMSE", "R²", ""]]
-    for row in search.scores.to_dict("records"):
-        candidate = search.candidate(row["degree"], row["lambda"])
-        marks = [name for name in ("best", "chosen") if getattr(search, name).key == candidate.key]
-        scores = (
-            row[name] for name in ("train_mse", "validation_mse", "validation_se", "validation_rmse", "validation_r2")
-        )
-        lines.append([str(row["degree"]), f"{row['lambda']:g}", *map(figure, scores), row["note"] or ", ".join(marks)])
+def sweep_text(search: Sweep) -> str:
+    is_squared = search.loss.error_key == "mse"
+    error = "MSE" if is_squared else search.loss.error_name
+    lines = [["degree", "lambda", f"train {error}", f"validation {error}", "± SE", *["RMSE", "R²"] * is_squared, ""]]
+    for scored, standard_error, note in zip(search.scored, search.validation_se, search.scores.note, strict=True):
+        marks = [name for name in ("best", "chosen") if getattr(search, name) is scored]
+        scores = [scored.train_error, scored.validation_error, standard_error]
+        scores += [scored.validation_error**0.5, search.skill(scored)] if is_squared else []
+        lines.append([str(scored.degree), f"{scored.lambda_:g}", *map(figure, scores), note or ", ".join(marks)])
     rule = "the best" if search.scheme == "forward" else "the simplest candidate within a margin of the best"
     return (
-        f"{_aligned(lines, last_is_text=True)}\n\nBy {search.description}. Predicting the mean has a validation MSE of "
-        f"{figure(search.baseline_mse)}. The chosen one is {rule}."
-    )
-
-
-def _left_out(result: Fit, table: Table) -> str:
-    count = len(table.frame) - result.rows_used
-    if not count:
-        return "."
-    listed = left_out_rows(table, result.dataset.columns, ()).head(_LINES_NAMED)
-    reasons = "".join(f"\n  line {line}: {reason}" for line, reason in listed.itertuples(index=False))
-    return f"; {count:,} left out:{reasons}" + (
-        f"\n  and {count - _LINES_NAMED:,} more" if count > _LINES_NAMED else ""
+        f"{_aligned(lines, last_is_text=True)}\n\nBy {search.description}. Predicting {search.baseline_name} has a "
+        f"validation {error} of {figure(search.baseline_error)}. The chosen one is {rule}."
     )
 
 

@@ -1,23 +1,20 @@
 """What has been computed from the visitor's work. All of it can be computed again."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
 import core
 from core import Fit, InputError, Settings
-from core.dataset.dataset import Dataset, resolve
+from core.dataset.dataset import Dataset
 from core.dataset.overview import describe_columns
-from core.dataset.rows import Columns
-from core.explain.panels import HIGHEST_DEGREE_SHOWN
 from core.model.predictions import Predictions
 from core.storage.project import Sample, Upload
 from core.support.watch import Watch
-from core.tables import ReadOptions, Table, column_kind, suggest_columns
+from core.tables import ReadOptions, Table, column_kind
 from core.tables.edits import Edits
-from core.validation.sweep import auto_degrees
 from dashboard.hosting import admit, admit_table, limits, turn_to_read
 from dashboard.samples import sample_table
 
@@ -51,13 +48,11 @@ class Loaded:
         """The same settings if this table has their columns, and otherwise a fresh start."""
         if settings.target in self.columns_of("number", "category") and set(settings.features) <= set(self.frame):
             return settings
-        target, feature = suggest_columns(self.frame)
-        Columns.of(self.frame, target, (feature,)).count_usable()
-        return Settings(target=target, features=(feature,))
+        return core.opening_settings(replace(self.table, frame=self.frame))
 
     def prepare(self, settings: Settings) -> Dataset:
         before = self.dataset
-        self.dataset = dataset = resolve(before or self.frame, settings, {})[0]
+        self.dataset = dataset = core.prepare(before or replace(self.table, frame=self.frame), settings)
         if before and before is not dataset:
             before.forget()
         return dataset
@@ -65,10 +60,7 @@ class Loaded:
     def fit(self, settings: Settings, watch: Watch) -> Fit:
         if not settings.features:
             raise InputError("Choose at least one feature in the sidebar: a column to predict from.")
-        dataset = self.prepare(settings)
-        # One pass over the rows, at the highest degree that any page will ask for.
-        dataset.summaries(auto_degrees(dataset, settings, HIGHEST_DEGREE_SHOWN)[-1], watch)
-        return dataset.remember(settings, lambda: core.fit(dataset, settings, watch=watch))
+        return core.fit(self.prepare(settings), settings, watch=watch)
 
 
 @dataclass(eq=False)

@@ -191,10 +191,10 @@ def test_prepared_rows_give_the_same_fit_as_the_table():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"target": "kind"}, "regression tool"),
-        ({"target": "yy"}, "y"),
+        ({"target": "kind", "loss": "squared"}, "holds labels"),
+        ({"target": "yy"}, 'no column "yy"'),
         ({"features": ["y"]}, "cannot also be a feature"),
-        ({"features": ["label"]}, "a category may have 50"),
+        ({"features": ["label"], "degree": 1}, "a category may have 50"),
         ({"degree": 21}, "from 0 to 20"),
         ({"degree": 20, "features": ["x", "b", "c"]}, "limit is 500"),
         ({"learning_rate": -1}, "Learning rate must be"),

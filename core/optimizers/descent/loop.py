@@ -29,6 +29,7 @@ class Stops:
     step: float = 0.0
     cost_change: float = 0.0
     arrived: Callable[[Floats], bool] | None = None
+    stall: float = 0.0  # a smaller change in cost means that it is stuck short of its goal
     ceiling: float = 1e100  # a cost above this has diverged
 
 
@@ -37,7 +38,7 @@ class History:
     iterations: Indices
     thetas: Floats  # (kept steps, θ)
     costs: Floats
-    ending: str  # arrived, gradient, step, cost, iterations, time or diverged
+    ending: str  # arrived, gradient, step, cost, stalled, iterations, time or diverged
 
     @property
     def steps(self) -> int:
@@ -90,4 +91,7 @@ def _reached(stops: Stops, gradient: Callable[[Floats], Floats], theta: Floats) 
 def _stalled(stops: Stops, cost: Callable[[Floats], Any], before: Floats, after: Floats) -> str:
     if stops.step and np.linalg.norm(after - before) < stops.step:
         return "step"
-    return "cost" if stops.cost_change and abs(cost(after) - cost(before)) < stops.cost_change else ""
+    if not (stops.cost_change or stops.stall):
+        return ""
+    change = abs(cost(after) - cost(before))
+    return "cost" if change < stops.cost_change else "stalled" if change < stops.stall else ""

@@ -1,21 +1,19 @@
-"""Ways to take steps: on the whole cost, on mini-batches, or on one row at a time."""
+"""One step: θ ← θ − α · direction."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy.linalg import blas
 
-from core.dataset.dataset import Dataset
+from core.objective.objective import Objective
 from core.optimizers.descent.updates import Rate, Update, plain
-from core.support.arrays import Floats, Indices
+from core.support.arrays import Floats
 
 Gradient = Callable[[Floats], Floats]
-TermRows = Callable[[Indices], tuple[Floats, Floats]]
 
-_ROWS_FETCHED_TOGETHER = 4_096
-_STEPS_SOLVED_TOGETHER = 96
+_MOST_HALVINGS = 30
+_CHEAP_HESSIAN = 2e5  # rows × θ²
 
 
 @dataclass
@@ -43,73 +41,33 @@ class Stepper:
         return theta
 
 
-def epochs(dataset: Dataset, seed: int) -> Iterator[Indices]:
-    """The order of the training rows in each epoch."""
-    rows, random = len(dataset.training), np.random.RandomState([seed, 1])
-    if dataset.plan.scheme != "forward":
-        yield np.arange(rows)  # dealing has shuffled them, and a large table may need no second epoch
-    while True:
-        yield random.permutation(rows)
-
-
-class RowStream:
-    """Terms and targets in shuffled order, epoch after epoch. Only a few thousand rows' terms exist at a time."""
-
-    def __init__(self, term_rows: TermRows, orders: Iterator[Indices], rows: int) -> None:
-        size = _ROWS_FETCHED_TOGETHER
-        self._chunks = (term_rows(order[start : start + size]) for order in orders for start in range(0, rows, size))
-        self._X, self._y, self._used = np.empty(0), np.empty(0), 0
-        self._rows, self._taken = rows, 0
-
-    @property
-    def left_in_epoch(self) -> int:
-        return self._rows - self._taken % self._rows
-
-    def take(self, count: int) -> tuple[Floats, Floats]:
-        """The next rows: at least one, and at most `count`."""
-        if self._used >= len(self._y):
-            (self._X, self._y), self._used = next(self._chunks), 0
-        taken = slice(self._used, min(self._used + count, len(self._y)))
-        self._used, self._taken = taken.stop, self._taken + taken.stop - taken.start
-        return self._X[taken], self._y[taken]
-
-
-def mini_batch_gradient(stream: RowStream, batch_size: int, ridge_per_row: Floats) -> Gradient:
-    """Each call estimates the gradient from the next batch. A short last batch counts for its share of a step."""
-
-    def gradient(theta: Floats) -> Floats:
-        wanted = min(batch_size, stream.left_in_epoch)
-        total = wanted * ridge_per_row * theta
-        while wanted:
-            X, y = stream.take(wanted)
-            total += (X.dot(theta) - y).dot(X)
-            wanted -= len(y)
-        return total / batch_size
-
-    return gradient
-
-
 @dataclass
-class SingleRowStepper:
-    """Plain single-row steps with no penalty, many at a time, with the same iterates as one at a time.
+class CurvedStepper:
+    """Preconditioned steps on a cost that is no bowl, whose Hessian changes along the way.
 
-    Row i's error is eᵢ = xᵢ·θ − yᵢ − Σ αⱼ (xᵢ·xⱼ) eⱼ over the earlier rows j: a triangular system for e.
+    A costly Hessian is renewed after 1, 2, 4, 8, … steps, and a cheap one after each.
     """
 
-    stream: RowStream
+    objective: Objective
     rate: Rate
-    whitener: Floats | None = None
+    whitener_at: Callable[[Floats], Floats]
+    halves: bool  # a step that would raise the cost
+    _whitener: Floats = field(init=False)
+    _cost: float = field(default=np.inf, init=False)
 
     def advance(self, theta: Floats, done: int, count: int) -> Floats:
-        end = done + count
-        while done < end:
-            X, y = self.stream.take(end - done)
-            directions = X if self.whitener is None else X @ self.whitener @ self.whitener.T
-            moves = directions * self.rate.at(np.arange(done, done + len(y)))[:, None]
-            for start in range(0, len(y), _STEPS_SOLVED_TOGETHER):
-                block = slice(start, start + _STEPS_SOLVED_TOGETHER)
-                rows, move = X[block], moves[block]
-                errors = blas.dtrsv(move.dot(rows.T).T, rows.dot(theta) - y[block], lower=True, diag=True)
-                theta = theta - errors.dot(move)
-            done += len(y)
+        for step in range(done, done + count):
+            if step.bit_count() <= 1 or self.objective.m * len(theta) ** 2 <= _CHEAP_HESSIAN:
+                self._whitener = self.whitener_at(theta)
+            move = self.rate.at(step) * self._whitener.dot(self.objective.gradient(theta).dot(self._whitener))
+            theta = self._first_lower(theta, move) if self.halves else theta - move
+        return theta
+
+    def _first_lower(self, theta: Floats, move: Floats) -> Floats:
+        here = self._cost if self._cost < np.inf else self.objective.value(theta)
+        for _ in range(_MOST_HALVINGS):
+            if (cost := float(self.objective.value(theta - move))) <= here:
+                self._cost = cost
+                return theta - move
+            move = move / 2
         return theta

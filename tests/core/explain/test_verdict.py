@@ -31,7 +31,7 @@ def test_the_automatic_choice_is_never_criticised(shape, penalty):
 
 
 def panels_of(dataset):
-    return [(panel.title, panel.candidate.degree) for panel in three_fits(dataset, dataset.settings, Watch()).panels]
+    return [(panel.title, panel.scored.degree) for panel in three_fits(dataset, dataset.settings, Watch()).panels]
 
 
 def test_where_the_best_is_a_line_underfit_is_the_mean():

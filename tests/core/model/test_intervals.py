@@ -6,7 +6,7 @@ from pytest import approx
 
 import core
 from core.explain.diagnostics import diagnose
-from core.model.intervals import bands, coefficient_table, reach_of_x
+from core.model.intervals import bands, coefficient_table
 from core.model.predictions import predict_file, predict_rows
 from tests.oracles import noisy_table
 
@@ -31,7 +31,7 @@ def test_intervals_and_influence_equal_statsmodels(formula, settings):
         ["confidence_low", "confidence_high", "prediction_low", "prediction_high"]
     ]
     assert ours.to_numpy() == approx(oracle.get_prediction(new).summary_frame(0.1).iloc[:, 2:].to_numpy(), rel=1e-8)
-    found = diagnose(result.problem, result.run.theta, result.model)
+    found = diagnose(result)
     assert found.cook == approx(oracle.get_influence().cooks_distance[0][found.positions], rel=1e-8)
     assert 4 in found.positions[found.influential]
 
@@ -44,7 +44,8 @@ def test_prediction_intervals_cover_95_percent(penalty):
             core.fit(noisy_table(60, seed), target="y", degree=3, **penalty).model,
             noisy_table(50, 1000 + seed),
         )
-        covered.append(np.abs(model.predict(new) - new.y) <= bands(model, model.encode(new)).prediction)
+        low, high = bands(model, model.encode(new)).prediction
+        covered.append((low <= new.y) & (new.y <= high))
     assert 0.93 <= np.mean(covered) <= 0.97
 
 
@@ -89,14 +90,6 @@ def test_outliers_are_those_of_statsmodels_test():
         frame = noisy_table(15, seed, noise=0.3)
         frame.loc[4, "y"] += slip
         result = core.fit(frame, target="y", degree=3)
-        found = diagnose(result.problem, result.run.theta, result.model)
+        found = diagnose(result)
         p_values = smf.ols("y ~ x + I(x**2) + I(x**3)", frame).fit().outlier_test()["bonf(p)"]
         assert sorted(found.positions[found.outlying]) == list(frame.index[p_values < 0.01])
-
-
-def test_the_interval_for_x_is_the_textbooks_for_a_line():
-    x = np.arange(10.0)
-    frame = pd.DataFrame({"x": x, "y": 2 * x + np.cos(7 * x) / 5})
-    line = smf.ols("y ~ x", frame).fit()
-    expected = 2.306004135 * np.sqrt(line.scale * (1 + 1 / 10 + (3 - 4.5) ** 2 / 82.5)) / line.params["x"]
-    assert reach_of_x(core.fit(frame, target="y", degree=1).model, np.array([3.0])) == approx([expected])

@@ -6,7 +6,7 @@ from pytest import approx
 
 import core
 from core.explain.races import race_methods, race_rates, race_scalings
-from core.optimizers.descent.steps import epochs
+from core.optimizers.descent.batches import epochs
 from core.support.watch import Watch
 from tests.oracles import design_matrix, noisy_table
 
@@ -96,9 +96,9 @@ def test_each_epoch_is_reshuffled_and_seeded(cv):
 def test_gradients_match_finite_differences(penalty):
     problem = core.fit(noisy_table(), **PLAIN, penalty=penalty, lambda_=0 if penalty == "none" else 3).problem
     theta, nudges = np.array([1.0, -2.0, 0.5, 3.0]), 1e-6 * np.eye(4)
-    measured = (problem.cost.value(theta + nudges) - problem.cost.value(theta - nudges)) / 2e-6
-    assert problem.cost.steepest_slope(theta) == approx(measured, rel=1e-6)
-    assert problem.cost.excess(theta, problem.optimum) == approx(problem.cost.value(theta) - problem.optimum_cost)
+    measured = (problem.objective.value(theta + nudges) - problem.objective.value(theta - nudges)) / 2e-6
+    assert problem.objective.steepest_slope(theta) == approx(measured, rel=1e-6)
+    assert problem.excess(theta) == approx(problem.objective.value(theta) - problem.optimum_cost)
 
 
 @pytest.mark.parametrize("optimizer", ["mini-batch", "sgd"])
@@ -189,6 +189,6 @@ def test_races_show_what_they_promise():
     assert good.gaps[-1] < small.gaps[-1]
     assert np.mean(np.diff(np.sign(np.diff(oscillating.run.history.thetas[:, 1]))) != 0) > 0.8
     assert [each.run.steps_per_epoch for each in race_methods(*arguments)] == [1, 4, 80]
-    raw, standardised, preconditioned = race_scalings(*arguments)
+    raw, standardised, preconditioned = race_scalings(*arguments)[0]
     assert raw.run.status == "unfinished"
     assert preconditioned.run.history.steps < standardised.run.history.steps

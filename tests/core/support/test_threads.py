@@ -24,7 +24,7 @@ def test_a_large_tables_parts_add_up_to_the_whole():
     frame, lambdas = noisy_table(MANY_ROWS), [0.1, 300.0]
     search = core.sweep(frame, target="y", degrees=[4], penalty="ridge", lambdas=lambdas, cv="leave-one-out")
     oracle = RidgeCV(lambdas, store_cv_results=True).fit(term_maker(4).fit_transform(frame[["x"]]), frame.y)
-    assert search.validation_mse[0] == approx(np.mean(oracle.cv_results_, axis=0), rel=1e-9)
+    assert search.validation_errors == approx(np.mean(oracle.cv_results_, axis=0), rel=1e-9)
 
 
 def test_results_keep_their_order():

@@ -95,9 +95,7 @@ def test_spellings_of_a_level_are_merged_under_the_commonest():
     assert list(levels.cat.codes) == [0, 0, 0, 1, -1, 2, 2]
 
 
-@pytest.mark.parametrize(
-    ("levels", "copies", "kind"), [(50, 2, "category"), (900, 2, "category"), (5, 1, "text")]
-)
+@pytest.mark.parametrize(("levels", "copies", "kind"), [(50, 2, "category"), (900, 2, "category"), (5, 1, "text")])
 def test_a_category_has_levels_that_recur(levels, copies, kind):
     assert column_kind(read([f"level {count}" for count in range(levels)] * copies).frame["v"]) == kind
 

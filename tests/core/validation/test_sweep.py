@@ -50,7 +50,7 @@ def test_fold_scores_equal_scikit_learns_on_its_own_folds(draw, outlier, feature
         expected = [
             errors @ errors for errors in held_out_errors(frame, features, splits, degree, 0.1, intercept=intercept)
         ]
-        assert search.fold_errors[place, 0] == approx(expected, rel=1e-8)
+        assert search.fold_errors[place] == approx(expected, rel=1e-8)
 
 
 @pytest.mark.parametrize("lambda_", [0, 5])
@@ -65,7 +65,7 @@ def test_the_leverage_formula_equals_refits_with_the_scaling_held_fixed(lambda_)
         ]
     )
     dataset = core.prepare(frame, target="y", cv="leave-one-out", penalty="ridge")
-    assert core.sweep(dataset, degrees=[2, 4, 6], lambdas=[0, 5]).candidate(4, lambda_).validation_mse == approx(
+    assert core.sweep(dataset, degrees=[2, 4, 6], lambdas=[0, 5]).at(4, lambda_).validation_error == approx(
         np.mean(errors**2), rel=1e-9
     )
     assert core.fit(dataset, degree=4, lambda_=lambda_).validation.mae == approx(np.abs(errors).mean(), rel=1e-9)
@@ -76,8 +76,8 @@ def test_leverages_for_many_lambdas_equal_those_for_each_alone(settings):
     frame = noisy_table(300, draw="lognormal")
     dataset = core.prepare(frame.assign(x=frame.x * 100), target="y", cv="leave-one-out", penalty="ridge", **settings)
     together = core.sweep(dataset, degrees=[1, 3, 6])
-    alone = [core.sweep(dataset, degrees=[1, 3, 6], lambdas=[each]).validation_mse for each in together.lambdas]
-    assert together.validation_mse == approx(np.hstack(alone), rel=1e-7)
+    alone = [core.sweep(dataset, degrees=[1, 3, 6], lambdas=[each]).validation_errors for each in together.lambdas]
+    assert together.grid(together.validation_errors) == approx(np.column_stack(alone), rel=1e-7)
 
 
 def test_the_textbooks_leave_one_out_errors_for_auto_csv():
@@ -102,7 +102,8 @@ def test_test_rows_change_no_choice_and_no_coefficient(penalty):
     before = core.fit(frame, **settings)
     tested = frame.iloc[before.dataset.test.positions]
     assert before.test.mse == approx(np.mean((before.model.predict(tested) - tested.y) ** 2))
-    frame.loc[tested.index, ["x", "y", "kind"]] = [1e3, -1e6, "A new level"]
+    frame.loc[tested.index, ["y", "kind"]] = [-1e6, "A new level"]
+    frame.loc[tested.index, "x"] += 1e3
     after = core.fit(frame, **settings)
     assert after.search.scores.equals(before.search.scores)
     assert after.model.coefficients.tolist() == before.model.coefficients.tolist()
@@ -135,7 +136,7 @@ def test_pure_noise_is_no_better_than_the_mean():
 
 def test_a_weak_real_effect_is_not_called_noise():
     result = core.fit(core.read_table(outside("files/insurance.csv")).frame, target="charges", features=["bmi"])
-    assert (result.model.degree, result.verdict.kind) == (1, "good fit")
+    assert (result.model.degree, result.verdict.kind) == (1, "weak fit")
 
 
 def test_the_temperature_forecast_is_plausible():
@@ -159,7 +160,7 @@ def test_too_costly_a_method_is_refused_naming_another():
 def test_the_lambda_range_runs_from_no_effect_to_the_mean(penalty, unit):
     frame = noisy_table()
     frame["y"] *= unit
-    errors = core.sweep(frame, target="y", degree=2, penalty=penalty).train_mse[0]
+    errors = core.sweep(frame, target="y", degree=2, penalty=penalty).train_errors
     assert errors[0] == approx(core.fit(frame, target="y", degree=2).train.mse, rel=1e-3)
     assert errors[-1] > 0.8 * frame.y.var(ddof=0)
 
@@ -167,8 +168,7 @@ def test_the_lambda_range_runs_from_no_effect_to_the_mean(penalty, unit):
 def test_the_lasso_path_reaches_zero_and_the_ridge_path_does_not():
     result = core.fit(noisy_table(), target="y", degree=4)
     lasso, ridge = (
-        studies.regularization_path(result.problem, result.settings.but(penalty=name), Watch())
-        for name in ("lasso", "ridge")
+        studies.regularization_path(result, result.settings.but(penalty=name), Watch()) for name in ("lasso", "ridge")
     )
     assert lasso.iloc[0].all()
     assert not lasso.iloc[-1].any()
@@ -178,8 +178,8 @@ def test_the_lasso_path_reaches_zero_and_the_ridge_path_does_not():
 @pytest.mark.parametrize(("rows", "advice"), [(25, "would help"), (5000, "would hardly help")])
 def test_the_learning_curve_ends_at_the_validation_score_and_advises(rows, advice):
     result = core.fit(noisy_table(rows), target="y", degree=5, cv="k-fold")
-    curve = studies.learning_curve(result.problem, result.settings, Watch())
-    assert curve.validation_mse[-1] == approx(result.validation.mse)
+    curve = studies.learning_curve(result, Watch())
+    assert curve.validation_errors[-1] == approx(result.validation.mse)
     assert advice in curve.advice
 
 
@@ -190,7 +190,7 @@ def test_schemes_side_by_side_equal_each_by_itself():
         core.fit(frame, target="y", degree=3, cv=cv).validation.rmse
         for cv in ("k-fold", "leave-one-out", "holdout", "forward")
     ]
-    assert studies.compare_schemes(result.problem, result.settings, Watch()).RMSE.tolist() == approx(expected)
+    assert studies.compare_schemes(result, Watch()).RMSE.tolist() == approx(expected)
 
 
 @pytest.mark.parametrize(("rows", "name"), [(5, "x"), (12, "x"), (70, "year")])

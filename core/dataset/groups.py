@@ -1,0 +1,94 @@
+"""Rows that must be held out together, since one's twin in the training fold would give it away."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.dataset.columns import Columns
+from core.dataset.rows import sample_places
+from core.errors import InputError
+from core.settings import AUTO, Settings
+from core.support.arrays import Indices
+from core.tables import column_kind, id_columns
+
+_FEWEST_GROUPS = 4  # with fewer, no curve could be both fitted and checked
+_FEW_SETTINGS = 30
+_MOST_REPLICATES = 20  # few values with more rows each are a rating or a count: new rows will have those same values
+_ROWS_LOOKED_AT = 50_000  # in a larger table, a twin is too small a share of the training rows to matter
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    numbers: Indices  # of each row's group, from 0
+    sharing: str  # what a group's rows have in common
+
+    @property
+    def count(self) -> int:
+        return int(self.numbers.max()) + 1
+
+
+def find_groups(columns: Columns, settings: Settings, positions: Indices) -> Groups | None:
+    """Among the rows at `positions`."""
+    if settings.groups not in (AUTO, "none"):
+        groups = _by_id(columns, settings.groups, positions)
+        if groups.count < 2:
+            raise InputError(
+                f"Every row has the same {settings.groups!r}, so no group can be held out. Choose another."
+            )
+        return groups
+    if settings.groups == "none" or settings.cv != AUTO or columns.time:
+        return None
+    replicates = _by_setting(columns, positions)
+    ids = (name for name in id_columns(columns.table) if name not in (columns.target, *columns.features))
+    subjects = [each for name in ids if (each := _by_id(columns, name, positions)).count >= _FEWEST_GROUPS]
+    if not subjects or subjects[0].count == len(positions):
+        return replicates
+    if replicates is None:
+        return subjects[0]
+    both = _joined(subjects[0], replicates)
+    if both.count >= max(_FEWEST_GROUPS, min(subjects[0].count, replicates.count) / 2):
+        return both
+    # Every subject was measured at the same few settings. Only holding out a setting tests the curve between them.
+    return replicates if replicates.count < _FEW_SETTINGS and len(columns.features) == 1 else subjects[0]
+
+
+def _by_id(columns: Columns, name: str, positions: Indices) -> Groups:
+    numbers, values = pd.factorize(columns.table.frame[name].iloc[positions])
+    unnamed = numbers < 0
+    numbers[unnamed] = len(values) + np.arange(unnamed.sum())
+    return Groups(numbers, f"the same {name!r}")
+
+
+def _by_setting(columns: Columns, positions: Indices) -> Groups | None:
+    frame = columns.table.frame
+    some = (
+        positions[sample_places(len(positions), _ROWS_LOOKED_AT // 10)]
+        if len(positions) > _ROWS_LOOKED_AT
+        else positions
+    )
+    numeric = (frame[name] for name in columns.features if column_kind(frame[name]) in ("number", "date"))
+    most_values = 0
+    for column in numeric:
+        most_values = max(most_values, len(pd.unique(column.to_numpy()[some])))
+        if most_values == len(some) or (some is not positions and most_values > len(some) / 2):
+            return None
+    if most_values < _FEWEST_GROUPS:
+        return None
+    numbers = np.zeros(len(positions), np.intp)
+    for name in columns.features:
+        codes, values = pd.factorize(frame[name].array.take(positions), use_na_sentinel=False)
+        numbers = codes if len(columns.features) == 1 else pd.factorize(numbers * len(values) + codes)[0]
+    groups = Groups(numbers, f"the same {columns.features[0]!r}" if len(columns.features) == 1 else "the same features")
+    is_discrete = groups.count < _FEW_SETTINGS and len(positions) > _MOST_REPLICATES * groups.count
+    return None if is_discrete or groups.count == len(positions) else groups
+
+
+def _joined(first: Groups, second: Groups) -> Groups:
+    """Rows are together if either grouping has them together."""
+    from scipy.sparse import coo_array, csgraph
+
+    size = first.count + second.count
+    links = coo_array((np.ones(len(first.numbers)), (first.numbers, first.count + second.numbers)), shape=(size, size))
+    components = csgraph.connected_components(links, directed=False)[1]
+    return Groups(components[first.numbers].astype(np.intp), f"{first.sharing} or {second.sharing}")
