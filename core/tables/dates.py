@@ -143,7 +143,9 @@ def _days(
     is_weekly = is_month.any() and (weekly or np.count_nonzero(is_month & (month > 12)) > 1)
     if order == WEEKS or is_weekly or WEEK in form:
         fourth = calendar_days(year, 1, 4)  # always in week 1
-        mondays = fourth + (7 * (month - 1) - np.nan_to_num(pd.DatetimeIndex(fourth).weekday)).astype("timedelta64[D]")
+        mondays = fourth + (7 * (month - 1) - np.nan_to_num(pd.DatetimeIndex(fourth).day_of_week)).astype(
+            "timedelta64[D]"
+        )
         values = np.where(is_month | (form == WEEK), np.where(month <= 53, mondays, NOT_A_DATE), day_first)
         return Column(values, ColumnFormat(date_order=WEEKS), note="holds weeks: each is read as its Monday")
     if not is_open.any():

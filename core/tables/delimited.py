@@ -145,8 +145,8 @@ def _grid_of_rows(rows: list[Row], layout: Layout, separator: str) -> Grid:
 
 
 def _has_cut_number(cells: list[str], layout: Layout) -> bool:
-    return any(
-        place in layout.value_columns and is_value(f"{left},{right}") and right[:1].isdigit()
-        for place, (left, right) in enumerate(pairwise(cells))
-        if place + 1 not in layout.value_columns or right[:3].isdigit()
-    )
+    """Its second half is pushed into a column of words, or else looks like the 020 of 1,020."""
+    pairs = [(place + 1, pair[1]) for place, pair in enumerate(pairwise(cells)) if place in layout.value_columns]
+    if pushed := [cell for place, cell in pairs if place not in layout.value_columns]:
+        return any(cell[:1].isdigit() and is_value(cell) for cell in pushed)
+    return any(re.fullmatch(r"[0-9]{3}(?:\.[0-9]+)?", cell) for _, cell in pairs)

@@ -4,6 +4,7 @@ Calamine allocates a sheet's whole range, so two far corners would cost as much 
 here first.
 """
 
+import io
 import re
 import struct
 from dataclasses import dataclass, field
@@ -32,15 +33,9 @@ def xlsx_looks(archive: ZipFile, sheet: str, limits: Limits) -> Looks:
         return ElementTree.fromstring(archive.read(part)).findall(path) if part in archive.namelist() else []
 
     codes = {"9": "%", "10": "%"}
-    for entry in find("xl/styles.xml", "{*}numFmts/*"):
-        code = entry.get("formatCode", "")[:255]
-        if "%" in code or re.fullmatch("000+", code):
-            scaled = "%" in re.sub(r'"[^"]*"|[\\_].', "", code)
-            codes[entry.get("numFmtId", "")] = "%" if scaled else '"%"' if "%" in code else code
-    styles = {
-        b"%d" % place: codes.get(style.get("numFmtId", ""))
-        for place, style in enumerate(find("xl/styles.xml", "{*}cellXfs/*"))
-    }
+    codes |= {entry.get("numFmtId", ""): entry.get("formatCode", "") for entry in find("xl/styles.xml", "{*}numFmts/*")}
+    used = (codes.get(style.get("numFmtId", ""), "") for style in find("xl/styles.xml", "{*}cellXfs/*"))
+    styles = {b"%d" % place: shown for place, code in enumerate(used) if (shown := _format(code))}
     targets = {link.get("Id"): link.get("Target", "") for link in find("xl/_rels/workbook.xml.rels", "*")}
     entry = {entry.get("name"): entry for entry in find("xl/workbook.xml", "{*}sheets/*")}[sheet]
     target = targets[{attribute.rpartition("}")[2]: value for attribute, value in entry.items()}["id"]]
@@ -55,10 +50,33 @@ def xlsx_looks(archive: ZipFile, sheet: str, limits: Limits) -> Looks:
             height, width = max(height, 0, *map(int, {cell[2] for cell in cells})), max(width, 0, *columns.values())
             check_shape(max(height, count * (not cells)), width, limits)
             looks.hidden += map(int, HIDDEN_ROW.findall(whole)) if b"hidden" in whole else ()
-            for style, letters, row in cells if any(styles.values()) else ():
+            for style, letters, row in cells if styles else ():
                 if shown := styles.get(style):
                     looks.formats[int(row) - 1, columns[letters] - 1] = shown
     return looks
+
+
+def _format(code: str) -> str:
+    if "%" in code:
+        return "%" if "%" in re.sub(r'"[^"]*"|[\\_].', "", code) else '"%"'
+    return code if re.fullmatch("0{3,20}", code) else ""
+
+
+def xls_looks(data: bytes, limits: Limits) -> dict[str, Looks]:
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO(), formatting_info=True, ragged_rows=True)
+    except Exception as error:  # it has no one error for damage
+        raise ValueError from error
+    check_shape(sum(sheet.nrows for sheet in book), max(sheet.ncols for sheet in book), limits)
+    styles = [_format(book.format_map[style.format_key].format_str or "") for style in book.xf_list]
+    sheets = {}
+    for sheet in book:
+        places = ((row, column) for row in range(sheet.nrows) for column in range(sheet.row_len(row)))
+        formats = {place: shown for place in places if (shown := styles[sheet.cell_xf_index(*place)])}
+        sheets[sheet.name] = Looks([row + 1 for row, about in sheet.rowinfo_map.items() if about.hidden], formats)
+    return sheets
 
 
 def _column_number(letters: bytes) -> int:

@@ -19,7 +19,7 @@ from core.limits import MEGABYTE, Limits
 from core.tables.delimited import Bytes
 from core.tables.grid import Grid, check_shape
 from core.tables.header import Layout, find_layout
-from core.tables.looks import Looks, check_xlsb, ods_looks, xlsx_looks
+from core.tables.looks import Looks, check_xlsb, ods_looks, xls_looks, xlsx_looks
 from core.tables.names import find_name
 from core.tables.options import ReadOptions
 from core.tables.rows import Row, sample_rows
@@ -92,7 +92,8 @@ class _Workbook:
         from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
         self.limits = replace(limits, cells=min(limits.cells, limits.workbook_bytes // BYTES_PER_CELL))
-        self.follow_spans, self.xlsx, self.ods = follow_spans, None, None
+        self.follow_spans, self.xlsx, self.is_ods = follow_spans, None, False
+        self.looks = xls_looks(data[:], self.limits) if data[:4] == COMPOUND_FILE else {}
         self.last_read: dict[str, tuple[list[list[Any]], Looks]] = {}
         if data[:4] == ZIP:
             archive = zipfile.ZipFile(io.BytesIO(data))
@@ -103,9 +104,12 @@ class _Workbook:
                 )
             if archive.testzip():  # the sizes above are only claims until the checksums agree
                 raise zipfile.BadZipFile
-            check_xlsb(archive, self.limits)
-            self.ods = ods_looks(archive, self.limits) if "content.xml" in archive.namelist() else None
-            self.xlsx = archive if self.ods is None and "xl/workbook.bin" not in archive.namelist() else None
+            if "content.xml" in archive.namelist():
+                self.looks, self.is_ods = ods_looks(archive, self.limits), True
+            elif "xl/workbook.bin" in archive.namelist():
+                check_xlsb(archive, self.limits)
+            else:
+                self.xlsx = archive
         self.book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in self.book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.sheets = tuple(sheet.name for sheet in sheets)
@@ -125,8 +129,8 @@ class _Workbook:
         """The sheet from A1 on, so that places are the sheet's own row numbers."""
         if name in self.last_read:
             return self.last_read[name]
-        looks = xlsx_looks(self.xlsx, name, self.limits) if self.xlsx else (self.ods or {}).get(name, Looks())
-        sheet = self.book.get_sheet_by_name(name, load_merged_cells=self.ods is None)
+        looks = xlsx_looks(self.xlsx, name, self.limits) if self.xlsx else self.looks.get(name, Looks())
+        sheet = self.book.get_sheet_by_name(name, load_merged_cells=not self.is_ods)
         last_row, last_column = sheet.end or (0, 0)
         check_shape(last_row + 1, last_column + 1, self.limits)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
@@ -135,7 +139,7 @@ class _Workbook:
                 text = f"{Decimal(repr(cell)).scaleb(2 * (shown == '%')).normalize():f}"
                 rows[row][column] = Shown(f"{text}%" if "%" in shown else text.zfill(len(shown)))
         if self.follow_spans:
-            _fill_merged(rows, looks.merged if self.ods else sheet.merged_cell_ranges)
+            _fill_merged(rows, looks.merged if self.is_ods else sheet.merged_cell_ranges)
         self.last_read = {name: (rows, looks)}
         return rows, looks
 

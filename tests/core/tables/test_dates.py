@@ -132,3 +132,41 @@ def test_a_long_column_of_many_shapes(odd, monkeypatch):
     if odd is not None:
         cells[1], times[1] = odd, times[0] if odd.startswith(" ") else pd.NaT
     assert dates(cells) == times
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("v", ["2020-52", "2020-53", "2021-01"]),
+        ("v", ["2020-W52", "2020-W53", "2021W01"]),
+        ("KW", ["2021-01", "2021-02"]),
+    ],
+)
+def test_weeks_are_their_mondays(name, cells):
+    mondays = [pd.Timestamp.fromisocalendar(int(cell[:4]), int(cell[-2:]), 1) for cell in cells]
+    assert read(cells, name).frame[name].tolist() == mondays
+
+
+def test_one_thirteenth_month_is_a_slip():
+    assert read(["2021-01", "2021-13", "2021-03"]).unreadable == {"v": {1: "2021-13"}}
+
+
+def test_several_zone_names_are_brought_to_utc_or_else_named():
+    assert dates(["2024-10-27 02:30 CEST", "2024-10-27 02:30 CET"]) == list(
+        pd.date_range("2024-10-27 00:30", periods=2, freq="h")
+    )
+    assert "time zones" in read(["2024-10-27 02:30 IST", "2024-10-27 02:30 GMT"]).doubts["v"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"), [("v", ["3:45", "4:15", "2:30"]), ("v", ["58:45", "44:15"]), ("pace", ["7:15", "8:30"])]
+)
+def test_durations_are_numbers(name, cells):
+    assert read(cells, name).frame[name].tolist() == [int(cell[:-3]) + int(cell[-2:]) / 60 for cell in cells]
+
+
+@pytest.mark.parametrize(
+    "cells", [["7:45", "19:10", "9:05"], ["8:00", "8:30", "9:00"], ["22:00", "23:00", "0:00", "1:00"]]
+)
+def test_times_of_day_are_not(cells):
+    assert dates(cells)[0] == pd.Timestamp(f"1970-01-01 {cells[0]}")

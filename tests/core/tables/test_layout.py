@@ -190,3 +190,44 @@ def test_rising_numbers_beside_an_empty_corner_are_names():
     rows = b"71,0,3,1,0\n70,2,5,5,1\n69,4,4,0,0\n"
     assert list(read_table(b",16.5,17,17.5,19\n" + rows).frame)[1:] == ["16.5", "17", "17.5", "19"]
     assert len(read_table(b",1.5,2,3,4\n1,2,3,4,5\n2,3,4,5,7\n3,3,5,6,8\n").frame) == 4
+
+
+@pytest.mark.parametrize("row", ["3,1,020,", "3,10,5,", "1,003,20,"])
+def test_a_number_cut_in_two_is_found_though_the_extra_field_is_empty(row):
+    table = read(f"x,y,note\n1,5,\n2,6,ok\n{row}\n4,7,fine,\n5,8,\n")
+    assert columns(table)["y"] == [5, 6, None, 7, 8]
+    assert "line 4" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x  y\n1  2.5\n2  3\n4  7  not checked\n",
+        "x  y\n1  2.5\n2  3  odd\n4  7  odd\n",
+        "x,y\n1,2.5\n2,3,check this\n4,7\n",
+    ],
+)
+def test_a_row_with_a_remark_after_its_last_column_is_data(text):
+    table = read(text)
+    assert columns(table) == XY
+    assert "Remarks" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        (
+            "Day,Control,,Treated,\n,Mean,SD,Mean,SD",
+            ["Day", "Control Mean", "Control SD", "Treated Mean", "Treated SD"],
+        ),
+        (",A,,B,\nDay,n,y,n,y", ["Day", "A n", "A y", "B n", "B y"]),
+        ("Day,A,A,B,B\n,1,2,1,2", ["Day", "A 1", "A 2", "B 1", "B 2"]),
+        ("Trial\nDay,n,Weight,,z\n,,Mean,SD,", ["Day", "n", "Weight Mean", "Weight SD", "z"]),
+        ("Trial,,,,\nDay,n,y,n,y", ["Day", "n", "y", "n (2)", "y (2)"]),
+    ],
+)
+def test_two_rows_of_names_are_joined_where_one_is_not_enough(header, names):
+    text = f"{header}\n1,2.5,3,4,5\n2,3.5,4,5,7\n3,1.5,9,2,6\n"
+    table = read(text)
+    assert (list(table.frame), len(table.frame)) == (names, 3)
+    assert list(read(text, header_line=table.detected.header_line).frame) == names

@@ -46,3 +46,18 @@ def test_a_table_with_nothing_to_fit_says_why(text, cause):
 def test_a_valley_beats_a_weaker_trend():
     a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
     assert suggest_columns(pd.DataFrame({"a": a, "b": b, "out": a**2 + 0.6 * b + 0.5 * noise})) == ("out", "a")
+
+
+@pytest.mark.parametrize(
+    ("name", "classes", "target"),
+    [
+        ("admitted", [0, 1], "admitted"),
+        ("passed", ["no", "yes"], "passed"),
+        ("species", "pq", "species"),
+        ("smoker", ["no", "yes"], "b"),
+        ("site", "pq", "b"),
+    ],
+)
+def test_a_last_column_of_classes_is_the_target_where_it_plainly_is_the_outcome(name, classes, target):
+    frame = pd.DataFrame({"a": A, "b": A + B, name: np.where(A > 0, *classes)})
+    assert suggest_columns(frame) == (target, "a")

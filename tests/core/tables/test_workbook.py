@@ -1,5 +1,6 @@
 import datetime
 import io
+import subprocess
 import zipfile
 from dataclasses import replace
 
@@ -99,3 +100,52 @@ def test_a_damaged_workbook_gives_only_the_products_error():
         except InputError:
             refused += 1
     assert refused > 50
+
+
+def as_it_looks(sheet):
+    sheet.merge_cells("A1:A2")
+    sheet.merge_cells("B1:C1")
+    sheet.merge_cells("A3:A4")
+    sheet.merge_cells("A5:A6")
+    sheet.row_dimensions[5].hidden = True
+    for row in range(3, 7):
+        sheet[f"C{row}"].number_format = "0%"
+
+
+LOOKS = [["dose", "Treated"], [None, "Mean", "share"], [1, 2.5, 0.04], [None, 3, 0.07], [2, 4, 0.1], [None, 6, 0.5]]
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    """The same sheet as LibreOffice saves it in each format."""
+    folder = tmp_path_factory.mktemp("saved")
+    (folder / "book.xlsx").write_bytes(workbook(as_it_looks, Data=LOOKS))
+    for suffix in ("xls", "ods"):
+        profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+        subprocess.run(["soffice", profile, "--convert-to", suffix, "book.xlsx"], cwd=folder, check=True, timeout=120)
+    return folder
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_a_sheet_is_read_as_it_looks(saved, suffix):
+    table = read_table(saved / f"book.{suffix}")
+    assert table.frame.to_dict("list") == {
+        "dose": [1, 1, 2, 2],
+        "Treated Mean": [2.5, 3, 4, 6],
+        "Treated share": [4, 7, 10, 50],
+    }
+    assert table.hidden_rows == (2,)
+
+
+def test_a_merged_title_is_still_a_title():
+    table = read_table(workbook(lambda sheet: sheet.merge_cells("A1:B1"), Data=[["Results"], *TABLE]))
+    assert (list(table.frame), table.skipped[0].text) == (["x", "y"], "Results")
+
+
+def test_a_code_padded_by_its_format_is_a_label():
+    def padded(sheet):
+        for row in range(2, 6):
+            sheet[f"A{row}"].number_format = "00000"
+
+    data = workbook(padded, Data=[["area", "y"], [2134, 1], [10027, 2], [2134, 3], [10027, 4]])
+    assert read_table(data).frame["area"].tolist() == ["02134", "10027"] * 2
