@@ -1,31 +1,37 @@
 """A C99 function."""
 
 from datetime import datetime
+from typing import ClassVar
 
 from core.dataset.features import SECONDS_IN, Feature
 from core.errors import InputError
-from core.export.function import Function, block_comment, indented
+from core.export.function import Function, braced, library_calls
 from core.export.text import origin_of
 
-_LEVEL_OF = r"""/* Whether two texts differ only in white space and in the case of ASCII letters. */
-static int same_words(const unsigned char *a, const unsigned char *b) {
+_LEVEL_OF = r"""/* Whether two texts differ only in white space and, if asked, in the case of ASCII letters. */
+static int same_words(const unsigned char *a, const unsigned char *b, int any_case) {
     do {
         while (isspace(*a)) a++;
         while (isspace(*b)) b++;
         for (; *a && !isspace(*a); a++, b++) {
-            if (tolower(*a) != tolower(*b)) return 0;
+            if (any_case ? tolower(*a) != tolower(*b) : *a != *b) return 0;
         }
         if (*b && !isspace(*b)) return 0;
     } while (*a || *b);
     return 1;
 }
 
-/* The level's place in a list that ends with NULL, or -1. */
-static int level_of(const char *value, const char *const *levels) {
-    for (int place = 0; value && levels[place]; place++) {
-        if (same_words((const unsigned char *)value, (const unsigned char *)levels[place])) return place;
+typedef struct { const char *text; int level; } spelling;
+
+/* The level's number, from a list that ends with NULL. Case matters only where it tells two levels apart. */
+static int level_of(const char *value, const spelling *each, int other) {
+    const unsigned char *text = (const unsigned char *)(value ? value : "");
+    int found = other, alike = 0;
+    for (; each->text; each++) {
+        if (same_words(text, (const unsigned char *)each->text, 0)) return each->level;
+        if (same_words(text, (const unsigned char *)each->text, 1)) found = ++alike == 1 ? each->level : other;
     }
-    return -1;
+    return found;
 }"""
 
 _ELAPSED = r"""/* The time from the origin, in seconds since 1970, to ISO text. NAN for other text. */
@@ -60,59 +66,63 @@ static double elapsed(const char *text, double origin, double unit_seconds) {
 
 class C(Function):
     declaration = "const {type} {name} = {value};"
-    square_root = "sqrt"
+    level_of = "level_of({value}, (const spelling[]){{{levels}, {{NULL, 0}}}}, {other})"
+    spelling = "{{{text}, {level}}}"
+    is_missing: ClassVar = {"number": "isnan({0})", "date": "!{0} || !*{0}"}
+    how_to_call = "Paste it into your program and call {call}. Link it with -lm."
+    calls = library_calls("", abs="fabs({0})", max="fmax({0}, {1})", min="fmin({0}, {1})")
 
-    def level_of(self, argument: str, feature: Feature) -> str:
-        return f"level_of({argument}, (const char *const[]){{{', '.join(map(_string, feature.levels))}, NULL}})"
+    def string(self, text: str) -> str:
+        """Octal escapes, since a hexadecimal one would swallow the digits after it. A ? could start a trigraph."""
+        if "\0" in text:
+            raise InputError(f"The level {text!r} has a NUL character, which ends a C string. Remove it and fit again.")
+        plain = set(range(32, 127)) - set(b'"\\?')
+        return '"' + "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in text.encode()) + '"'
 
-    def elapsed(self, argument: str, date: Feature) -> str:
-        return f"elapsed({argument}, {self.number(_since_1970(date))}, {SECONDS_IN[date.unit]})"
+    def origin(self, date: Feature) -> str:
+        return self.number((origin_of(date) - datetime(1970, 1, 1)).total_seconds())
 
     def source(self) -> str:
-        description, output = self.description, self.description.output
-        dates, categories = description.has("date"), description.has("category")
+        program, output = self.program, self.program.output
         comment = self.comment(
             date="A date is ISO text, such as 2024-03-01 or 2024-03-01T12:30:00, in UTC unless it names a zone.",
-            category="A level is UTF-8 text. One that is not listed gives NAN.",
+            unseen="A level is UTF-8 text. One that is not listed gives no answer.",
+            empty="An empty number is NAN, and empty text is NULL.",
             date_result="The result is in seconds since 1970-01-01 UTC.",
+            classes="The result is one of `classes`, or NULL. `probabilities` fills in the probability of each, "
+            "in order, and returns 0 where there is no answer.",
         )
-        body = self.declarations()
-        for place, (name, feature) in enumerate(zip(self.locals, self.features, strict=True)):
-            if feature.is_category:
-                body.append(f"if ({name} < 0) return NAN;")
-            elif place not in self.used:
-                body.append(f"if (isnan({name})) return NAN;")
-        if output.kind == "date":
-            body += self.statement(f"return {self.number(_since_1970(output))} + {SECONDS_IN[output.unit]} * (", ");")
-        else:
-            body += self.statement("return ", ";")
-
         arguments = ", ".join(
             ("double " if feature.kind == "number" else "const char *") + name
-            for name, feature in zip(self.arguments, self.features, strict=True)
+            for name, feature in zip(self.arguments, self.inputs, strict=True)
         )
-        headers = {
-            "ctype": dates or categories,
-            "math": dates or self.takes_root or len(self.used) < len(self.features),
-            "stddef": categories,
-            "stdio": dates,
-        }
+        faults = [f"{name} < 0" for name in self.locals if name not in self.numbers()]
+        faults += [f"!isfinite({' + '.join(self.numbers())})"] if self.numbers() else []
+        body = [*self.readings(), f"if ({' || '.join(faults)}) return {0 if self.classes else 'NAN'};", *self.steps()]
+        labels = first = ""
+        if self.classes:
+            labels = f"static const char *const classes[] = {{{', '.join(map(self.string, self.classes))}}};"
+            body += [f"chances[{place}] = {value};" for place, (_, value) in enumerate(self.probabilities())]
+            first = braced(f"int probabilities({arguments}, double chances[{len(self.classes)}])", [*body, "return 1;"])
+            body = [
+                f"double chances[{len(self.classes)}];",
+                f"if (!probabilities({', '.join(self.arguments)}, chances)) return NULL;",
+                *self.best_class(),
+                "return classes[best];",
+            ]
+        elif output.kind == "date":
+            body += self.result(f"return {self.origin(output)} + {SECONDS_IN[output.unit]} * (", ");")
+        else:
+            body += self.result("return ", ";")
+
+        dates, categories = program.has("date"), program.has("category")
+        headers = {"ctype": dates or categories, "math": True, "stddef": categories or self.classes, "stdio": dates}
         parts = [
             "\n".join(f"#include <{header}.h>" for header, needed in headers.items() if needed),
-            _LEVEL_OF * categories,
-            _ELAPSED * dates,
-            "\n".join([*block_comment(comment), f"double {description.name}({arguments}) {{", *indented(body), "}"]),
+            _LEVEL_OF if categories else "",
+            _ELAPSED if dates else "",
+            labels,
+            first,
+            braced(f"{'const char *' if self.classes else 'double '}{program.function}({arguments})", body, comment),
         ]
         return "\n\n".join(filter(None, parts)) + "\n"
-
-
-def _since_1970(date: Feature) -> float:
-    return (origin_of(date) - datetime(1970, 1, 1)).total_seconds()
-
-
-def _string(text: str) -> str:
-    """Octal escapes, since a hexadecimal one would swallow the digits after it. A ? could start a trigraph."""
-    if "\0" in text:
-        raise InputError(f"The level {text!r} has a NUL character, which ends a C string. Remove it and fit again.")
-    plain = set(range(32, 127)) - set(b'"\\?')
-    return '"' + "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in text.encode()) + '"'

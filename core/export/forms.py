@@ -4,59 +4,43 @@ from collections.abc import Callable
 
 from core.errors import InputError
 from core.export.c import C
-from core.export.description import Description, describe
 from core.export.function import Function
-from core.export.inverse import describe_inverse
+from core.export.inverse import inverse_program
 from core.export.java import Java
 from core.export.javascript import JavaScript
-from core.export.latex import latex
-from core.export.polynomial import FIFTEEN_DIGITS, FULL
+from core.export.latex import Latex
+from core.export.program import Program, program_of
 from core.export.python import Python
-from core.export.spreadsheet import formula, formula_usage
-from core.export.sql import sql
-from core.export.text import mention
+from core.export.rounding import FIFTEEN_DIGITS, FULL, READABLE
+from core.export.spreadsheet import Spreadsheet
+from core.export.sql import Sql
 from core.model import Model
 
 FORMATS = ("python", "excel", "sql", "javascript", "c", "java", "latex")
 
-_LANGUAGES: dict[str, Callable[[Description], Function]] = {
+_LANGUAGES: dict[str, Callable[[Program], Function | Sql | Latex]] = {
     "python": Python,
+    "sql": Sql,
     "javascript": JavaScript,
     "c": C,
     "java": Java,
+    "latex": Latex,
 }
 
 
 def export(model: Model, format: str, *, inverse: bool = False, cell: str = "A2", decimal_comma: bool = False) -> str:
     """The model, or with `inverse` x from y, in one of FORMATS. `cell` and `decimal_comma` are for the formula."""
-    if format == "latex":
-        return latex(model, inverse)
-    description = _described(model, format, inverse)
-    if format == "excel":
-        return formula(description, cell, decimal_comma)
-    return sql(description) if format == "sql" else _LANGUAGES[format](description).source()
+    return printer(model, format, inverse, cell, decimal_comma).source()
 
 
 def usage(model: Model, format: str, *, inverse: bool = False, cell: str = "A2") -> str:
     """What to do with the export, in plain text. It holds the user's column names, so it is not Markdown."""
-    description = _described(model, format, inverse)
-    if format == "excel":
-        # A formula has nowhere to put a comment.
-        return " ".join(filter(None, [formula_usage(description, cell), *description.remarks, description.shortfall]))
-    if format == "latex":
-        return "Paste it between \\[ and \\], with amsmath loaded. Names outside Latin script need XeLaTeX or LuaLaTeX."
-    if format == "sql":
-        columns = ", ".join(mention(variable.feature.name) for variable in description.inputs)
-        return f"Put it after SELECT, on a table that has {columns}. A row that has no answer gives NULL."
-    function = _LANGUAGES[format](description)
-    call = f"{description.name}({', '.join(function.arguments)})"
-    if format == "java":
-        return f"Save it as Model.java and call Model.{call}. It needs no library."
-    needs = "Link it with -lm." if format == "c" and function.takes_root else "It needs no library."
-    return f"Paste it into your program and call {call}. {needs}"
+    return printer(model, format, inverse, cell, False).usage()
 
 
-def _described(model: Model, format: str, inverse: bool) -> Description:
+def printer(model: Model, format: str, inverse: bool, cell: str, comma: bool) -> Function | Sql | Latex | Spreadsheet:
     if format not in FORMATS:
         raise InputError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
-    return (describe_inverse if inverse else describe)(model, FIFTEEN_DIGITS if format == "excel" else FULL)
+    precision = {"excel": FIFTEEN_DIGITS, "latex": READABLE}.get(format, FULL)
+    program = (inverse_program if inverse else program_of)(model, precision)
+    return Spreadsheet(program, cell, comma) if format == "excel" else _LANGUAGES[format](program)

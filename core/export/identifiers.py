@@ -16,7 +16,8 @@ _RESERVED = {
     "protected public strictfp super synchronized throws transient",
     "JavaScript": "arguments case catch debugger default delete do enum eval export false function let new null "
     "switch this throw true typeof undefined var void",
-    "the exported code itself": "datetime elapsed inputs level_of math predict solve sqrt timedelta",
+    "the exported code itself": "abs atan best chances classes cos datetime elapsed exp fabs floor fmax fmin inputs "
+    "isfinite level_of log map math max min place pow predict probabilities sin solve spelling sqrt tan tanh timedelta",
 }
 
 

@@ -1,15 +1,19 @@
 """A JavaScript function, for a browser or Node."""
 
-from core.dataset.features import SECONDS_IN, Feature
-from core.export.function import Function, block_comment, indented, string_list
-from core.export.text import origin_of
+from typing import ClassVar
 
-_LEVEL_OF = r"""// The level's place in the list, forgiving case and stray spaces.
-function level_of(value, levels) {
-    const key = (text) => String(text).trim().replace(/\s+/g, " ").toLowerCase();
-    const place = value == null ? -1 : levels.map(key).indexOf(key(value));
-    if (place === -1) throw new RangeError(`${value} is not one of ${levels.join(", ")}`);
-    return place;
+from core.dataset.features import SECONDS_IN
+from core.export.function import Function, braced, indented, library_calls
+
+_LEVEL_OF = r"""// The level's number, forgiving stray spaces, and case unless it tells two levels apart.
+function level_of(value, levels, other) {
+    const tidy = (text) => String(text ?? "").trim().replace(/\s+/g, " ");
+    for (const key of [tidy, (text) => tidy(text).toLowerCase()]) {
+        const found = levels.filter(([level]) => key(level) === key(value));
+        if (found.length === 1) return found[0][1];
+    }
+    if (other === -1) throw new RangeError(`${value} is not one of ${levels.map(([level]) => level).join(", ")}`);
+    return other;
 }"""
 
 _ELAPSED = r"""// The time from the origin to a Date or ISO text. Date.parse alone would read the text as local time.
@@ -27,40 +31,55 @@ function elapsed(moment, origin, unitSeconds) {
 
 class JavaScript(Function):
     declaration = "const {name} = {value};"
-    square_root = "Math.sqrt"
-
-    def indicator(self, place: int, level: int) -> str:
-        return f"({self.locals[place]} === {level} ? 1 : 0)"
-
-    def level_of(self, argument: str, feature: Feature) -> str:
-        return f"level_of({argument}, [{string_list(feature.levels)}])"
-
-    def elapsed(self, argument: str, date: Feature) -> str:
-        return f"elapsed({argument}, {_origin(date)}, {SECONDS_IN[date.unit]})"
+    level_of = "level_of({value}, [{levels}], {other})"
+    spelling = "[{text}, {level}]"
+    is_missing: ClassVar = {"number": "Number.isNaN({0})", "date": "!{0}"}
+    calls = library_calls("Math.", equals="({0} === {1} ? 1 : 0)", if_zero="({0} === 0 ? {1} : {2})")
 
     def source(self) -> str:
-        description, output = self.description, self.description.output
+        program, output, arguments = self.program, self.program.output, ", ".join(self.arguments)
         comment = self.comment(
             date="A date is a Date, taken in UTC, or ISO text, which is in UTC unless it names a zone.",
-            category="A level that is not listed throws a RangeError.",
+            unseen="A level that is not listed throws a RangeError.",
+            empty="An empty value is null, NaN or empty text.",
             date_result="The result is a Date, to be read in UTC.",
+            classes="The result is a class, or null. `probabilities` gives a Map with the probability of each.",
         )
-        if output.kind == "date":
-            opening = f"return new Date(Date.parse({_origin(output)}) + Math.round({1000 * SECONDS_IN[output.unit]} * ("
-            result = self.statement(opening, ")));")
+        body = []
+        # Left as they come, null and "" would count as 0, and + would join "5" as text.
+        if given := [name for name, each in zip(self.arguments, self.inputs, strict=True) if each.kind == "number"]:
+            listed = f"[{', '.join(given)}]"
+            body.append(f'{listed} = {listed}.map((x) => (String(x ?? "").trim() === "" ? NaN : Number(x)));')
+        body += self.readings()
+        if self.numbers():
+            body.append(
+                f"if (!Number.isFinite({' + '.join(self.numbers())})) return {'null' if self.classes else 'NaN'};"
+            )
+        body += self.steps()
+        second = ""
+        if self.classes:
+            body += [
+                "return new Map([",
+                *indented([f"[{label}, {value}]," for label, value in self.probabilities()]),
+                "]);",
+            ]
+            second = braced(f"function probabilities({arguments})", body)
+            no, yes = map(self.string, self.classes[:2])
+            chosen = "[...chances].reduce((best, each) => (each[1] > best[1] ? each : best))[0]"
+            if program.threshold is not None:
+                chosen = f"(chances.get({yes}) >= {program.threshold} ? {yes} : {no})"
+            body = [f"const chances = probabilities({arguments});", f"return chances && {chosen};"]
+        elif output.kind == "date":
+            opening = (
+                f"return new Date(Date.parse({self.origin(output)}) + Math.round({1000 * SECONDS_IN[output.unit]} * ("
+            )
+            body += self.result(opening, ")));")
         else:
-            result = self.statement("return ", ";")
-        # Arithmetic would take null and "" for 0.
-        numbers = [name for name, each in zip(self.arguments, self.features, strict=True) if each.kind == "number"]
-        missing = [f'if ([{", ".join(numbers)}].some((x) => x == null || x === "")) return NaN;'] * bool(numbers)
-        head = f"function {description.name}({', '.join(self.arguments)}) {{"
+            body += self.result("return ", ";")
         parts = [
-            "\n".join([*block_comment(comment), head, *indented([*missing, *self.declarations(), *result]), "}"]),
-            _LEVEL_OF * description.has("category"),
-            _ELAPSED * description.has("date"),
+            braced(f"function {program.function}({arguments})", body, comment),
+            second,
+            _LEVEL_OF if program.has("category") else "",
+            _ELAPSED if program.has("date") else "",
         ]
         return "\n\n".join(filter(None, parts)) + "\n"
-
-
-def _origin(date: Feature) -> str:
-    return f'"{origin_of(date).isoformat()}Z"'

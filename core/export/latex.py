@@ -1,10 +1,11 @@
 """The equation for LaTeX's math mode."""
 
-from core.export.inverse import describe_inverse
-from core.export.polynomial import READABLE, polynomial
+from typing import ClassVar
+
+from core.curves.expression import Expression
 from core.export.printed import Notation
+from core.export.printer import ATOM, POWER
 from core.export.text import digits
-from core.model import Model
 
 _TERMS_PER_LINE = 3
 _IN_TEXT = str.maketrans(
@@ -16,6 +17,7 @@ _IN_TEXT = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "×": r"\texttimes{}",
         "…": r"\dots{}",
         "-": "{-}",  # or two in a row would join into a dash
     }
@@ -23,8 +25,23 @@ _IN_TEXT = str.maketrans(
 _IN_MATH = str.maketrans({"τ": r"\tau ", "ξ": r"\xi ", "′": "'"})
 
 
-class _Latex(Notation):
+class Latex(Notation):
     minus, times = " - ", r" \cdot "
+    either_sign = r"(\pm 1)"
+    calls: ClassVar = {
+        **{name: rf"\{name}\left({{0}}\right)" for name in ("exp", "sin", "cos", "tan", "tanh")},
+        **{name: rf"\{name}\left({{0}}, {{1}}\right)" for name in ("max", "min")},
+        "log": r"\ln\left({0}\right)",
+        "atan": r"\arctan\left({0}\right)",
+        "sqrt": r"\sqrt{{{0}}}",
+        "abs": r"\left|{0}\right|",
+        "floor": r"\left\lfloor {0} \right\rfloor",
+        "mod": r"\operatorname{{mod}}\left({0}, {1}\right)",
+        "month": r"\operatorname{{month}}\left({0}\right)",
+        "divide": r"\frac{{{0}}}{{{1}}}",
+        "greater": "[{0} > {1}]",
+        "equals": "[{0} = {1}]",
+    }
 
     def symbol(self, letter: str, number: int) -> str:
         letter = letter.translate(_IN_MATH)
@@ -37,37 +54,26 @@ class _Latex(Notation):
         mantissa, _, exponent = digits(value).partition("e")
         return rf"{{{mantissa} \times 10^{{{exponent}}}}}" if exponent else mantissa
 
-    def power(self, base: str, power: int) -> str:
-        return f"{base}^{{{power}}}" if power > 1 else base
+    def bracketed(self, text: str) -> str:
+        return rf"\left({text}\right)"
 
-    def root(self, text: str) -> str:
-        return rf"\sqrt{{{text}}}"
+    def operation(self, node: Expression) -> tuple[str, int]:
+        if node.op == "power":
+            return f"{self.text(node.operands[0], ATOM)}^{{{self.text(node.operands[1])}}}", POWER
+        return self.calls[node.op].format(*map(self.text, node.operands)), POWER if node.op == "divide" else ATOM
 
-    def ratio(self, above: str, below: str) -> str:
-        return rf"\frac{{{above}}}{{{below}}}"
+    def source(self) -> str:
+        rows = []
+        for left, summands in [*self.statements(), *self.definitions()]:
+            first, *more = (
+                "".join(summands[at : at + _TERMS_PER_LINE]) for at in range(0, len(summands), _TERMS_PER_LINE)
+            )
+            # Braced, or a [ would be an argument of the \\ before it.
+            rows += [f"{f'{{{left}}}' if rows else left} &= {first}", *(rf"&\quad{row}" for row in more)]
+        comments = [f"% {line}" for line in self.program.remarks]
+        if len(rows) == 1:
+            return "\n".join([*comments, rows[0].replace(" &= ", " = ", 1)])
+        return "\n".join([*comments, r"\begin{aligned}", " \\\\\n".join(rows), r"\end{aligned}"])
 
-    def either_sign(self, place: int) -> str:
-        return r"(\pm 1)"
-
-
-def latex(model: Model, inverse: bool) -> str:
-    if inverse:
-        description = describe_inverse(model, READABLE)
-        output, remarks = description.output, description.remarks
-        notation = _Latex(description.inputs, output.name)
-        left = notation.name(output.name) + (notation.in_units(output) if output.kind == "date" else "")
-        summands, where = description.arithmetic(notation), notation.definitions(0)
-    else:
-        curve = polynomial(model, READABLE)
-        notation = _Latex(curve.variables, model.target)
-        left, remarks = notation.name(model.target), ()
-        summands, where = notation.spell_out(model, curve.monomials)
-
-    signed = notation.signed(summands)
-    first, *more = ("".join(signed[at : at + _TERMS_PER_LINE]) for at in range(0, len(signed), _TERMS_PER_LINE))
-    comments = [f"% {line}" for line in (*remarks, model.shortfall) if line]
-    if not more and not where:
-        return "\n".join([*comments, f"{left} = {first}"])
-    rows = [f"{left} &= {first}", *(rf"&\quad{row}" for row in more)]
-    rows += [f"{{{symbol}}} &= {meaning}" for symbol, meaning in where]  # braced, or a [ would be an argument of \\
-    return "\n".join([*comments, r"\begin{aligned}", " \\\\\n".join(rows), r"\end{aligned}"])
+    def usage(self) -> str:
+        return "Paste it between \\[ and \\], with amsmath loaded. Names outside Latin script need XeLaTeX or LuaLaTeX."

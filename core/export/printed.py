@@ -1,19 +1,26 @@
 """The equation as a person reads it."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
+from core.curves.expression import Expression, call, input_at
+from core.curves.polynomial import Polynomial
 from core.dataset.features import Feature
-from core.export.description import Summand, Syntax
-from core.export.polynomial import READABLE, Monomial, Variable, polynomial
-from core.export.text import digits, one_line, value_of
+from core.export.inverse import EITHER_SIGN
+from core.export.printer import ATOM, POWER, Printer
+from core.export.program import Program, program_of
+from core.export.rounding import READABLE
+from core.export.text import digits, one_line, unused, value_of
+from core.export.trees import branches
 from core.model import Model
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # A letter first, then nothing that reads as arithmetic, except in a unit at the end: speed (km/h).
 _READS_AS_ONE_NAME = re.compile(r"""[^\W\d][^-+−*/·^=\[\]()"⁰¹²³⁴⁵⁶⁷⁸⁹]*(\([^()"]*\))?""")
+_WIDTH = 110
+Line = tuple[str, list[str]]  # the left side, and the summands on the right
 
 
 @dataclass(frozen=True)
@@ -21,37 +28,68 @@ class Equation:
     text: str
     where: tuple[str, ...]  # what the helper symbols stand for
     centred: bool
+    lines: tuple[str, ...]  # all of it, with a long sum broken between its terms
 
 
 def equation(model: Model) -> Equation:
-    curve = polynomial(model, READABLE)
-    notation = Notation(curve.variables, model.target)
-    summands, where = notation.spell_out(model, curve.monomials)
-    return Equation(
-        f"{notation.name(model.target)} = {notation.sum(summands)}",
-        tuple(f"{symbol} = {meaning}" for symbol, meaning in where),
-        any(curve.variables[place].is_moved for place in _places_used(_shown(model, curve.monomials))),
-    )
+    notation = Notation(program_of(model, READABLE))
+    lines = [*notation.statements(), *notation.definitions()]
+    is_centred = any(step.kind == "centred" for step in notation.steps.values())
+    curve = model.curve
+    if is_centred and isinstance(curve, Polynomial) and model.settings.l1_share and not any(curve.centres):
+        # The penalty acted on the raw powers, so its zeros cannot be seen in the centred form.
+        names = curve.terms.names(model.features, [notation.encoded(place) for place in range(len(model.features))])
+        removed = (name for name, weights in zip(names[1:], model.parameters.T[1:], strict=True) if not weights.any())
+        lines += [(f"the coefficient of {name}", ["0"]) for name in removed]
+    text, *where = (f"{left} = {''.join(summands)}" for left, summands in lines)
+    return Equation(text, tuple(where), is_centred, tuple(row for line in lines for row in _broken(*line)))
 
 
-class Notation(Syntax):
+def _broken(left: str, summands: list[str]) -> list[str]:
+    rows = [f"{left} = {summands[0]}"]
+    for summand in summands[1:]:
+        if len(rows[-1] + summand) > _WIDTH:
+            rows.append("   ")
+        rows[-1] += summand
+    return rows
+
+
+class Notation(Printer):
     """Mathematics in plain text. LaTeX changes only how the pieces are spelt."""
 
     minus, times = " − ", "·"
+    either_sign = "(±1)"
+    calls: ClassVar = {
+        **{name: name + "({0})" for name in ("exp", "sin", "cos", "tan", "atan", "tanh", "abs", "floor", "month")},
+        **{name: name + "({0}, {1})" for name in ("max", "min", "mod")},
+        "log": "ln({0})",
+        "sqrt": "√({0})",
+        "greater": "[{0} > {1}]",
+        "equals": "[{0} = {1}]",
+    }
 
-    def __init__(self, variables: tuple[Variable, ...], output: str) -> None:
-        self.variables = variables
-        self.names = {one_line(name).lower() for name in (output, *(each.feature.name for each in variables))}
-        dates = [place for place, each in enumerate(variables) if each.feature.kind == "date"]
-        self.elapsed = self._symbols("tsdτ", dates)
-        self.centred = self._symbols("uvwξ", [place for place, each in enumerate(variables) if each.is_moved])
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self.used = dict.fromkeys(branches(program.results))
+        self.steps = {node: step for node, step in program.steps.items() if node in self.used}
+        self.elapsed = self._symbols("tsdτ", [place for place, each in enumerate(self.inputs) if each.kind == "date"])
+        self.names = self._symbols("uvwξ", [node for node, step in self.steps.items() if step.kind == "centred"])
+        self.names |= self._symbols("zgqζ", [node for node, step in self.steps.items() if step.kind == "score"])
+        parts: set[str] = set()
+        for node, step in self.steps.items():
+            if step.kind == "part":
+                parts.add(name := unused(one_line(step.of), parts))
+                self.names[node] = f"f({self.words(name)})"
+        if program.function == "solve":
+            self.names[EITHER_SIGN] = self.either_sign
 
-    def _symbols(self, letters: str, places: list[int]) -> dict[int, str]:
+    def _symbols(self, letters: str, keys: list[Any]) -> dict[Any, str]:
         """The first letter that no column goes by, numbered where there are several."""
-        candidates = (letter + "′" * primes for primes in range(len(self.names) + 1) for letter in letters)
-        stems = {name.rstrip("0123456789₀₁₂₃₄₅₆₇₈₉_") for name in self.names}
+        names = [one_line(each.name).lower() for each in (self.program.output, *self.inputs)]
+        stems = {name.rstrip("0123456789₀₁₂₃₄₅₆₇₈₉_") for name in names}
+        candidates = (letter + "′" * primes for primes in range(len(names) + 1) for letter in letters)
         letter = next(each for each in candidates if each not in stems)
-        return {place: self.symbol(letter, number * (len(places) > 1)) for number, place in enumerate(places, 1)}
+        return {key: self.symbol(letter, number if len(keys) > 1 else 0) for number, key in enumerate(keys, 1)}
 
     def symbol(self, letter: str, number: int) -> str:
         return letter + (str(number).translate(_SUBSCRIPTS) if number else "")
@@ -66,68 +104,67 @@ class Notation(Syntax):
     def number(self, value: float) -> str:
         return digits(value)
 
-    def power(self, base: str, power: int) -> str:
-        return base + str(power).translate(_SUPERSCRIPTS) if power > 1 else base
-
-    def root(self, text: str) -> str:
-        return f"√({text})"
+    def operation(self, node: Expression) -> tuple[str, int]:
+        if node.op != "power":
+            return super().operation(node)
+        base, exponent = (self.text(operand, ATOM) for operand in node.operands)
+        return base + (exponent.translate(_SUPERSCRIPTS) if exponent.isdecimal() else f"^{exponent}"), POWER
 
     def encoded(self, place: int) -> str:
-        return self.elapsed.get(place) or self.name(self.variables[place].feature.name)
+        feature = self.inputs[place]
+        name = self.elapsed.get(place) or self.name(feature.name)
+        return self.calls["log"].format(name) if feature.log else name
 
-    def variable(self, place: int) -> str:
-        return self.centred.get(place) or self.encoded(place)
+    def is_level(self, place: int, level: int) -> str:
+        return f"[{self._is(self.inputs[place], self.inputs[place].levels[level])}]"
 
-    def indicator(self, place: int, level: int) -> str:
-        feature = self.variables[place].feature
-        return f"[{self.name(feature.name)} = {self.words(one_line(feature.levels[level]))}]"
+    def is_empty(self, place: int, fill: float) -> str:
+        return f"[{self.name(self.inputs[place].name)}{self.words(' is empty')}]"
 
-    def spell_out(self, model: Model, monomials: tuple[Monomial, ...]) -> tuple[list[Summand], list[tuple[str, str]]]:
-        """The right-hand side term by term, and each helper symbol in it with its meaning."""
-        shown = _shown(model, monomials)
-        where = [line for place in _places_used(shown) for line in self.definitions(place)]
-        if model.settings.l1_share and not model.scaling.centres.any() and self.centred:
-            # The penalty acted on the raw powers, so its zeros cannot be seen in the centred form.
-            removed = [each for each, weight in zip(monomials[1:], model.weights[1:], strict=True) if not weight]
-            raw = (self.times.join(self._factors(each, self.encoded)) for each in removed)
-            where += [(self.words("the coefficient of ") + term, "0") for term in raw]
-        return [self._summand(monomial) for monomial in shown], where
+    def _is(self, feature: Feature, level: str) -> str:
+        return f"{self.name(feature.name)} = {self.words(one_line(level))}"
 
-    def definitions(self, place: int) -> list[tuple[str, str]]:
-        variable = self.variables[place]
-        feature = variable.feature
-        if feature.is_category:
-            meaning = f"1 for that level and 0 otherwise; the reference level is {one_line(feature.levels[0])}"
-            level = self.words(one_line(feature.levels[1]) if len(feature.levels) == 2 else "…")
-            return [(f"[{self.name(feature.name)} = {level}]", self.words(meaning))]
-        lines = [(self.centred[place], self.moved(self.encoded(place), variable))] if variable.is_moved else []
-        if place in self.elapsed:
-            lines.append((self.elapsed[place], self.name(feature.name) + self.in_units(feature)))
+    def statements(self) -> list[Line]:
+        """The output, or the probability of each class. Of two, the positive one's says it all."""
+        output, results = self.program.output, self.program.results
+        lefts = [f"P({self._is(output, label)})" for label in output.levels]
+        lefts = lefts or [self.name(output.name) + (self._in_units(output) if output.kind == "date" else "")]
+        lines = [
+            (left, [self.names[tree]] if tree in self.names else self.summands(tree))
+            for left, tree in zip(lefts, results, strict=True)
+        ]
+        if self.program.threshold is None:
+            return lines
+        no, yes = map(one_line, output.levels)
+        rule = f"{yes} from a probability of {digits(self.program.threshold)} up, and otherwise {no}"
+        return [lines[1], (self.name(output.name), [self.words(rule)])]
+
+    def definitions(self) -> list[Line]:
+        """Each helper symbol, after the lines that use it."""
+        kinds = ("score", "part", "centred")
+        steps = sorted(self.steps, key=lambda node: kinds.index(self.steps[node].kind))
+        lines = [(self.names[node], self.summands(node)) for node in steps]
+        for place, feature in enumerate(self.inputs):
+            if input_at(place) in self.used and self.program.function == "predict":
+                lines += [(left, [right]) for left, right in self._meanings(place, feature)]
+        if "month" in self.program.operations:
+            lines.append((self.calls["month"].format("n"), [self.words("the month, 1 to 12, n days after 1970-01-01")]))
         return lines
 
-    def in_units(self, date: Feature) -> str:
+    def _meanings(self, place: int, feature: Feature) -> list[tuple[str, str]]:
+        name = self.name(feature.name)
+        if feature.is_category:
+            levels = list(map(one_line, feature.levels))
+            meaning = "1 for that level and 0 otherwise"
+            if call("equals", input_at(place), 0) not in self.used:
+                meaning += f"; the reference level is {levels[0]}"
+            if feature.other is not None:
+                meaning += f"; a new level counts as {levels[feature.other]}"
+            return [(f"[{self._is(feature, levels[1] if len(levels) == 2 else '…')}]", self.words(meaning))]
+        meanings = [(self.elapsed[place], name + self._in_units(feature))] if place in self.elapsed else []
+        if feature.fill is not None:
+            meanings.append((self.words("an empty ") + name, self.words(value_of(feature, feature.fill))))
+        return meanings
+
+    def _in_units(self, date: Feature) -> str:
         return self.words(f" in {date.unit} since {value_of(date, 0)}")
-
-    def _summand(self, monomial: Monomial) -> Summand:
-        factors = self._factors(monomial, self.variable)
-        if monomial.coefficient == 1 and factors:
-            return False, self.times.join(factors)
-        return self.product(monomial.coefficient, *factors)
-
-    def _factors(self, monomial: Monomial, base: Callable[[int], str]) -> list[str]:
-        return [
-            self.indicator(place, power)
-            if self.variables[place].feature.is_category
-            else self.power(base(place), power)
-            for place, power in monomial.factors
-        ]
-
-
-def _shown(model: Model, monomials: tuple[Monomial, ...]) -> list[Monomial]:
-    """Zeros are left out, except where an L1 penalty made them: those are a finding."""
-    keeps_zeros = bool(model.lambda_ and model.settings.l1_share)
-    return [monomial for monomial in monomials if monomial.coefficient or (keeps_zeros and monomial.factors)]
-
-
-def _places_used(monomials: list[Monomial]) -> list[int]:
-    return sorted({place for monomial in monomials for place, _ in monomial.factors})

@@ -1,16 +1,22 @@
 """A Python function that needs only the standard library."""
 
-from core.dataset.features import SECONDS_IN, Feature
-from core.export.function import Function, indented
+from typing import ClassVar
+
+from core.dataset.features import Feature
+from core.export.function import Function, indented, library_calls
 from core.export.text import origin_of
 
-_LEVEL_OF = r'''def level_of(value, levels):
-    """The level's place in the list, forgiving case, stray spaces and 4.0 for 4."""
-    texts = (" ".join(str(each).casefold().split()) for each in [*levels, value])
-    *known, given = (re.sub(r"^(-?\d+)\.0$", r"\1", text) for text in texts)
-    if value is None or value != value or given not in known:
-        raise ValueError(f"{value!r} is not one of {levels}")
-    return known.index(given)'''
+_LEVEL_OF = '''\
+def level_of(value, levels, other):
+    """The level's number, forgiving stray spaces, and case unless it tells two levels apart."""
+    text = "" if value is None or value != value else str(value)
+    for fold in (str, str.casefold):
+        found = [number for level, number in levels.items() if fold(level).split() == fold(text).split()]
+        if len(found) == 1:
+            return found[0]
+    if other < 0:
+        raise ValueError(f"{value!r} is not one of {list(levels)}")
+    return other'''
 
 _ELAPSED = '''\
 def elapsed(moment, origin, unit_seconds):
@@ -23,40 +29,62 @@ def elapsed(moment, origin, unit_seconds):
 
 class Python(Function):
     declaration = "{name} = {value}"
-    square_root = "math.sqrt"
+    level_of = "level_of({value}, {{{levels}}}, other={other})"
+    spelling = "{text}: {level}"
+    is_missing: ClassVar = dict.fromkeys(("number", "date"), '{0} in (None, "") or {0} != {0}')
+    either = "{yes} if {test} else {no}"
+    calls = library_calls(
+        "math.",
+        abs="abs({0})",
+        max="max({0}, {1})",
+        min="min({0}, {1})",
+        greater="({0} > {1})",
+        equals="({0} == {1})",
+        if_zero="({1} if {0} == 0 else {2})",
+    )
 
-    def indicator(self, place: int, level: int) -> str:
-        return f"({self.locals[place]} == {level})"
+    def string(self, text: str) -> str:
+        return repr(text)
 
-    def level_of(self, argument: str, feature: Feature) -> str:
-        return f"level_of({argument}, {list(feature.levels)!r})"
-
-    def elapsed(self, argument: str, date: Feature) -> str:
-        return f"elapsed({argument}, {_origin(date)}, {SECONDS_IN[date.unit]})"
+    def origin(self, date: Feature) -> str:
+        return repr(origin_of(date)).removeprefix("datetime.").replace(", 0, 0)", ")")
 
     def source(self) -> str:
-        description, output = self.description, self.description.output
+        program, output, arguments = self.program, self.program.output, ", ".join(self.arguments)
         first, *rest = self.comment(
             date="A date is a date, a datetime or ISO text. One with a time zone is taken in UTC.",
-            category="A level that is not listed raises ValueError.",
+            unseen="A level that is not listed raises ValueError.",
+            empty="An empty value is None or NaN.",
             date_result="The result is a datetime.",
+            classes="The result is a class. `probabilities` gives a dict with the probability of each.",
         )
-        if output.kind == "date":
-            result = self.statement(f"return {_origin(output)} + timedelta({output.unit}=(", "))")
+        body = self.readings()
+        if self.numbers() and not self.is_plain:
+            no_answer = 'raise ValueError("A number is missing.")' if self.classes else "return math.nan"
+            body += [f"if not math.isfinite({' + '.join(self.numbers())}):", f"    {no_answer}"]
+        body += self.steps()
+        second = []
+        if self.classes:
+            body += ["return {", *indented([f"{label}: {value}," for label, value in self.probabilities()]), "}"]
+            second = [f"def probabilities({arguments}):", *indented(body)]
+            no, yes = map(self.string, self.classes[:2])
+            chosen = "max(chances, key=chances.get)"
+            if program.threshold is not None:
+                chosen = f"{yes} if chances[{yes}] >= {program.threshold} else {no}"
+            body = [f"chances = probabilities({arguments})", f"return {chosen}"]
+        elif output.kind == "date":
+            body += self.result(f"return {self.origin(output)} + timedelta({output.unit}=(", "))")
         else:
-            result = self.statement("return ", "")
-        body = [f'"""{first}', *rest, '"""', *self.declarations(), *result]
+            body += self.result("return ", "")
 
-        imports = ["import math"] * self.takes_root + ["import re"] * description.has("category")
-        imports += ["from datetime import datetime, timedelta"] * (description.has("date") or output.kind == "date")
+        imports = [] if self.is_plain else ["import math"]
+        if program.has("date") or output.kind == "date":
+            imports.append("from datetime import datetime, timedelta")
         parts = [
             "\n".join(imports),
-            "\n".join([f"def {description.name}({', '.join(self.arguments)}):", *indented(body)]),
-            _LEVEL_OF * description.has("category"),
-            _ELAPSED * description.has("date"),
+            "\n".join([f"def {program.function}({arguments}):", *indented([f'"""{first}', *rest, '"""', *body])]),
+            "\n".join(second),
+            _LEVEL_OF if program.has("category") else "",
+            _ELAPSED if program.has("date") else "",
         ]
         return "\n\n\n".join(filter(None, parts)) + "\n"
-
-
-def _origin(date: Feature) -> str:
-    return repr(origin_of(date)).removeprefix("datetime.").replace(", 0, 0)", ")")

@@ -1,79 +1,165 @@
 """A formula for Excel, LibreOffice and Google Sheets.
 
-It has no ^, which binds more loosely there than a leading minus, and no look-ups, which read * and ? as wildcards.
-On numbers alone it has no functions either, since their names change with the spreadsheet's language.
+It has no ^, which binds more loosely there than a leading minus, and no look-ups of text, which read * and ? as
+wildcards. Classes, and a sum of parts that is too long for one cell, take a row of cells.
 """
 
 import re
 from datetime import datetime, timedelta
 from itertools import groupby
+from typing import ClassVar
 
+from core.curves.expression import Expression
 from core.dataset.features import SECONDS_IN, Feature
 from core.errors import InputError
-from core.export.description import Description, Syntax
-from core.export.text import digits, mention, origin_of, spellings
+from core.export.cells import cells_from
+from core.export.levels import spellings
+from core.export.printer import ATOM, Printer
+from core.export.program import Program
+from core.export.text import digits, mention, origin_of, tidied
 from core.support.arrays import rounded
 
 LONGEST_FORMULA = 8_192
 _LONGEST_STRING = 255  # in UTF-16 units, of which a character takes up to two
+_MOST_ARGUMENTS = 255
 _DIGITS_KEPT = 15
-_COLUMNS, _ROWS = 16_384, 1_048_576
 _FIRST_SHARED_DAY = datetime(1904, 1, 2)  # the first that exists in both of Excel's date systems
 _FIRST_RIGHT_DAY = datetime(1900, 3, 1)  # Excel counts a 29 February 1900 that never was
 _MOST_CELLS_LISTED = 8
 
 
-class _Spreadsheet(Syntax):
+class Spreadsheet(Printer):
     plus, minus, times, over = "+", "-", "*", "/"
+    calls: ClassVar = {
+        **{name: name.upper() + "({0})" for name in ("exp", "sqrt", "sin", "cos", "tan", "atan", "tanh", "abs")},
+        **{name: name.upper() + "({0},{1})" for name in ("power", "max", "min", "mod")},
+        "log": "LN({0})",
+        "floor": "INT({0})",
+        "month": "MONTH(DATE(1970,1,1)+INT({0}))",
+        "greater": "({0}>{1})",
+        "equals": "({0}={1})",
+        "if_zero": "IF({0}=0,{1},{2})",
+    }
 
-    def __init__(self, description: Description, cell: str, decimal_comma: bool) -> None:
-        self.inputs = description.inputs
+    def __init__(self, program: Program, cell: str, decimal_comma: bool = False) -> None:
+        super().__init__(program)
         self.cells = cells_from(cell, len(self.inputs))
         self.point, self.separator = (",", ";") if decimal_comma else (".", ",")
+        self.spellings = [spellings(feature) if feature.is_category else [] for feature in self.inputs]
+        self.row: list[str] = []  # the cells to paste into, where one is not enough
+        has_parts = any(step.kind == "part" for step in program.steps.values())
+        if not program.output.levels:
+            self.formulas = [self._if_known(self._known(), program.results[0])]
+        if program.output.levels or (has_parts and _length(self.formulas[0]) >= LONGEST_FORMULA):
+            self.formulas = self._in_a_row(cell)
+
+    def source(self) -> str:
+        if (length := 1 + max(map(_length, self.formulas))) > LONGEST_FORMULA:
+            raise InputError(
+                f"This model's formula has {length:,} characters, and a spreadsheet allows {LONGEST_FORMULA:,}. "
+                "Use a lower degree or fewer features, or export it as code or SQL."
+            )
+        return "\t".join("=" + formula for formula in self.formulas)
+
+    def _in_a_row(self, cell: str) -> list[str]:
+        """The class, each result, whether the inputs are all known, and the steps."""
+        labels, threshold = list(map(_string, self.program.output.levels)), self.program.threshold
+        results, steps = self.program.in_steps()
+        first = 1 if labels else 0
+        self.row = cells_from(cell, len(self.cells) + first + len(results) + 1 + len(steps))[len(self.cells) :]
+        answers, (known, *working) = self.row[first : first + len(results)], self.row[first + len(results) :]
+        self.names = dict(zip(steps, working, strict=True))
+        formulas = [*(self._if_known(known, tree) for tree in results), self._known() or "1"]
+        formulas += map(self.definition, steps)
+        if threshold is not None:
+            return [self.call("IF", f"{answers[1]}>={self.number(threshold)}", labels[1], labels[0]), *formulas]
+        span = f"{answers[0]}:{answers[-1]}"
+        likeliest = self.call("MATCH", self.call("MAX", span), span, 0)
+        return [self.call("CHOOSE", likeliest, *labels), *formulas] if labels else formulas
+
+    def _known(self) -> str:
+        """An empty cell would count as 0, and an unknown level as the reference."""
+        tests = []
+        for place, feature in enumerate(self.inputs):
+            if feature.is_category and feature.other is None:
+                tests.append(self._joined("OR", self._tests(place, set(range(len(feature.levels))))))
+            elif feature.fill is None and not feature.is_category:
+                tests.append(f'{self.cells[place]}<>""')
+        return self._joined("AND", tests) if tests else ""
+
+    def _if_known(self, known: str, tree: Expression) -> str:
+        value, output = self.text(tree), self.program.output
+        if output.kind == "date":
+            day, seconds = self._anchor(output)
+            value = f"{day}+(({value})*{SECONDS_IN[output.unit]}{self._signed(seconds)})/86400"
+        elif output.format.percent_as_fraction:
+            value = f"({value})/100"
+        return self.call("IF", known, value, "NA()") if known else value
 
     def call(self, function: str, *arguments: object) -> str:
         return f"{function}({self.separator.join(map(str, arguments))})"
+
+    def _joined(self, function: str, tests: list[str]) -> str:
+        if len(tests) > _MOST_ARGUMENTS:
+            tests = [self._joined(function, half) for half in (tests[: len(tests) // 2], tests[len(tests) // 2 :])]
+        return tests[0] if len(tests) == 1 else self.call(function, *tests)
 
     def number(self, value: float) -> str:
         """Digits past the fifteenth are cut from a typed number, so a number that needs them is written as a sum."""
         head = rounded(value, _DIGITS_KEPT)
         if head != value:
-            return f"({self.sum([self.product(head), self.product(rounded(value - head))])})"
+            return f"({self.number(head)}{self._signed(rounded(value - head))})"
         return re.sub(r"e(?=\d)", "e+", digits(value)).upper().replace(".", self.point)
 
-    def root(self, text: str) -> str:
-        return self.call("SQRT", text)
+    def _signed(self, value: float) -> str:
+        return ("-" if value < 0 else "+") + self.number(abs(value)) if value else ""
 
-    def variable(self, place: int) -> str:
-        variable, x = self.inputs[place], self.cells[place]
-        if variable.feature.kind == "date":
-            x = self._elapsed(x, variable.feature)
-        return self.group(self.moved(x, variable), variable.is_moved)
+    def operation(self, node: Expression) -> tuple[str, int]:
+        if node.op not in self.calls:
+            return super().operation(node)
+        # MAX and MIN skip a cell of text, where arithmetic gives an error.
+        skips = node.op in ("max", "min")
+        operands = [self.text(each) + ("+0" if skips and each.op == "input" else "") for each in node.operands]
+        return self.calls[node.op].replace(",", self.separator).format(*operands), ATOM
 
-    def indicator(self, place: int, level: int) -> str:
-        tests = self.tests(place, self.inputs[place].feature.levels[level : level + 1])
-        return f"({tests[0]})" if len(tests) == 1 else self.call("OR", *tests)
+    def encoded(self, place: int) -> str:
+        feature, cell = self.inputs[place], self.cells[place]
+        value = f"({cell}*100)" if feature.format.percent_as_fraction else cell
+        if feature.kind == "date":
+            value = self._elapsed(cell, feature)
+        elif feature.log:
+            value = self.call("LN", value)
+        return value if feature.fill is None else self.call("IF", f'{cell}=""', self.number(feature.fill), value)
 
-    def tests(self, place: int, levels: tuple[str, ...]) -> list[str]:
-        cleaned = dict.fromkeys(re.sub(" +", " ", each) for level in levels for each in spellings(level))
-        lowered = (_string(each.lower()) if each.isascii() else f"LOWER({_string(each)})" for each in cleaned)
-        return [f"LOWER(TRIM({self.cells[place]}))={each}" for each in lowered]
+    def is_empty(self, place: int, fill: float) -> str:
+        return f'({self.cells[place]}="")'
 
-    def serial(self, elapsed: str, date: Feature) -> str:
-        day, seconds = self._anchor(date)
-        per_day = 86_400 // SECONDS_IN[date.unit]
-        elapsed = self._shifted(elapsed, seconds / SECONDS_IN[date.unit])
-        return f"{day}+({elapsed})" + (f"/{per_day}" if per_day > 1 else "")
+    def is_level(self, place: int, level: int) -> str:
+        feature = self.inputs[place]
+        if level == feature.other:
+            return self.call("NOT", self._joined("OR", self._tests(place, set(range(len(feature.levels))) - {level})))
+        tests = self._tests(place, {level})
+        return f"({tests[0]})" if len(tests) == 1 else self._joined("OR", tests)
+
+    def _tests(self, place: int, levels: set[int]) -> list[str]:
+        cell, tests = f"TRIM({self.cells[place]})", []
+        for spelling in self.spellings[place]:
+            for text in tidied(re.sub(" +", " ", spelling.text)) if spelling.level in levels else ():
+                lowered = _string(text.lower()) if text.isascii() else f"LOWER({_string(text)})"
+                tests.append(
+                    self.call("EXACT", cell, _string(text)) if spelling.is_exact else f"LOWER({cell})={lowered}"
+                )
+        return tests
 
     def _elapsed(self, cell: str, date: Feature) -> str:
         day, seconds = self._anchor(date)
-        elapsed = f"{cell}-{day}"
-        if date.unit == "hours":
-            elapsed = f"({elapsed})*24"
-        elif date.unit == "seconds":
-            # Spreadsheets keep time to the millisecond, and the rounding in a serial shows over so short a range.
-            elapsed = self.call("ROUND", f"({elapsed})*86400", 3)
-        return f"({self._shifted(elapsed, -seconds / SECONDS_IN[date.unit])})"
+        unit, elapsed = SECONDS_IN[date.unit], f"{cell}-{day}"
+        if date.unit == "seconds" or self.program.operations & {"floor", "mod"}:
+            # Spreadsheets keep time to the millisecond. The rounding in a serial would show, or move 07:00 to hour 6.
+            elapsed = self.call("ROUND", f"({elapsed})*86400", 3) + self._signed(-seconds)
+            return f"({elapsed})" if unit == 1 else f"(({elapsed})/{unit})"
+        elapsed = f"({elapsed})*24" if date.unit == "hours" else elapsed
+        return f"({elapsed}{self._signed(-seconds / unit)})"
 
     def _anchor(self, date: Feature) -> tuple[str, float]:
         """A day by DATE, which suits either date system, and the seconds from it to the origin."""
@@ -81,67 +167,40 @@ class _Spreadsheet(Syntax):
         day = max(datetime(origin.year, origin.month, origin.day), _FIRST_SHARED_DAY)
         return self.call("DATE", day.year, day.month, day.day), (origin - day).total_seconds()
 
-    def _shifted(self, text: str, amount: float) -> str:
-        return self.sum([(False, text), self.product(amount)]) if amount else text
+    def usage(self) -> str:
+        output, row = self.program.output, self.row
+        placed = [f"{_described(feature)} in {cell}" for feature, cell in zip(self.inputs, self.cells, strict=True)]
+        if len(placed) > _MOST_CELLS_LISTED:
+            placed[_MOST_CELLS_LISTED - 1 : -1] = ["and so on in the model's order"]
+        sentences = [f"Put {', '.join(placed)}, and the formula in any other cell."]
+        if row:
+            shown = f"{row[0]} gives {mention(output.name)}"
+            if output.levels:
+                labels = ", ".join(map(mention, output.levels))
+                shown += f", and {row[1]} to {row[len(output.levels)]} the probabilities of {labels}"
+            sentences = [
+                f"Put {', '.join(placed)}, and paste this row of formulas into {row[0]}: it fills the cells up to {row[-1]}.",
+                f"{shown}. The rest are working.",
+            ]
+        if any(feature.fill is None for feature in self.inputs):
+            sentences.append(
+                f"An empty cell{' or an unknown level' if self.program.has('category') else ''} gives an error."
+            )
+        if output.kind == "date" or output.format.percent_as_fraction:
+            sentences.append(f"Format the result as a {'date' if output.kind == 'date' else 'percentage'}.")
+        if any(_starts_too_early(each) for each in (*self.inputs, output) if each.kind == "date"):
+            sentences.append("Excel has no correct dates before March 1900; LibreOffice and Google Sheets do.")
+        return " ".join([*sentences, *self.program.remarks])  # a formula has nowhere to put a comment
 
 
-def formula(description: Description, cell: str, decimal_comma: bool) -> str:
-    sheet = _Spreadsheet(description, cell, decimal_comma)
-    value = sheet.sum(description.arithmetic(sheet))
-    if description.output.kind == "date":
-        value = sheet.serial(value, description.output)
-
-    # An empty cell would count as 0, and an unknown level as the reference.
-    known = [
-        sheet.call("OR", *sheet.tests(place, variable.feature.levels))
-        if variable.feature.is_category
-        else f'{sheet.cells[place]}<>""'
-        for place, variable in enumerate(description.inputs)
-    ]
-    if known:
-        value = sheet.call("IF", known[0] if len(known) == 1 else sheet.call("AND", *known), value, "NA()")
-
-    text = "=" + value
-    if (length := len(text.encode("utf-16-le")) // 2) > LONGEST_FORMULA:
-        raise InputError(
-            f"This model's formula has {length:,} characters, and a spreadsheet allows {LONGEST_FORMULA:,}. "
-            "Use a lower degree or fewer features, or export it as code or SQL."
-        )
-    return text
+def _described(feature: Feature) -> str:
+    if feature.format.percent_as_fraction:
+        return f"{mention(feature.name)} (as a percentage, such as 4%)"
+    return mention(feature.name) + (" (as a date)" if feature.kind == "date" else "")
 
 
-def formula_usage(description: Description, cell: str) -> str:
-    features = [variable.feature for variable in description.inputs]
-    cells = cells_from(cell, len(features))
-    placed = [
-        f"{mention(feature.name)}{' (as a date)' * (feature.kind == 'date')} in {address}"
-        for feature, address in zip(features, cells, strict=True)
-    ]
-    if len(placed) > _MOST_CELLS_LISTED:
-        placed[_MOST_CELLS_LISTED - 1 : -1] = ["and so on in the model's order"]
-    failing = "An empty cell" + (" or an unknown level" if description.has("category") else "")
-    sentences = [f"Put {', '.join(placed)}, and the formula in any other cell.", f"{failing} gives an error."]
-    if description.output.kind == "date":
-        sentences.append("Format the result as a date.")
-    if any(_starts_too_early(each) for each in (*features, description.output) if each.kind == "date"):
-        sentences.append("Excel has no correct dates before March 1900; LibreOffice and Google Sheets do.")
-    return " ".join(sentences)
-
-
-def cells_from(cell: str, count: int) -> list[str]:
-    """The cell and its neighbours to the right, with any $ kept."""
-    match = re.fullmatch(r"(\$?)([A-Z]{1,3})(\$?)([1-9][0-9]{0,6})", cell.strip().upper())
-    first = sum((ord(letter) - 64) * 26**place for place, letter in enumerate(match[2][::-1])) if match else 0
-    if not match or first > _COLUMNS or int(match[4]) > _ROWS:
-        raise InputError(f"{cell[:40]!r} is not a cell. Give a column and a row, such as A2 or $C$10.")
-    if first + count - 1 > _COLUMNS:
-        raise InputError(f"The {count} inputs do not fit to the right of {match[0]}. Choose a cell further left.")
-    return [f"{match[1]}{_letters(column)}{match[3]}{match[4]}" for column in range(first, first + count)]
-
-
-def _letters(column: int) -> str:
-    before, last = divmod(column - 1, 26)
-    return (_letters(before) if before else "") + chr(65 + last)
+def _length(formula: str) -> int:
+    return len(formula.encode("utf-16-le")) // 2
 
 
 def _starts_too_early(date: Feature) -> bool:

@@ -1,72 +1,175 @@
-"""One SQL expression. It is standard SQL except for dates, which have no standard and follow SQLite."""
+"""SQL that runs in SQLite and PostgreSQL: one expression, or for classes a query.
 
+PostgreSQL fails a whole query for one row outside a function's domain, so such a row is first made NULL.
+"""
+
+from collections import defaultdict
+from typing import ClassVar
+
+from core.curves.expression import Expression, input_at
 from core.dataset.features import SECONDS_IN, Feature
 from core.errors import InputError
-from core.export.description import Description, Syntax
-from core.export.text import origin_of, spellings
+from core.export.identifiers import Identifiers
+from core.export.levels import spellings
+from core.export.printer import ATOM, PRODUCT, Printer
+from core.export.program import Program
+from core.export.text import mention, origin_of, tidied
+from core.export.trees import branches, without_calendar
 
 _DATES = (
     "Dates are ISO text, read by SQLite's JULIANDAY to the millisecond. In PostgreSQL, define it once with:",
-    "CREATE FUNCTION julianday(timestamp) RETURNS numeric RETURN EXTRACT(EPOCH FROM $1) / 86400;",
+    "CREATE FUNCTION julianday(text) RETURNS numeric SET timezone = 'UTC' "
+    "RETURN EXTRACT(EPOCH FROM SUBSTRING($1 FROM '^ ?[0-9]{4}-.+')::timestamptz) / 86400;",
 )
+_LONGEST_PLAIN = 1_000  # a longer expression names its inputs and steps
 
 
-class _Sql(Syntax):
-    def __init__(self, description: Description) -> None:
-        self.inputs = description.inputs
-        self.conditions = [
-            self._is_among(each.feature, each.feature.levels) for each in self.inputs if each.feature.is_category
+class Sql(Printer):
+    calls: ClassVar = {
+        **{name: name.upper() + "({0})" for name in ("sin", "cos", "tan", "atan", "tanh", "abs", "floor")},
+        "exp": "CASE WHEN {0} < -700 THEN 0.0 WHEN {0} < 709 THEN EXP({0}) END",
+        "log": "LN(CASE WHEN {0} > 0 THEN {0} END)",
+        "sqrt": "SQRT(CASE WHEN {0} >= 0 THEN {0} END)",
+        "power": "CASE WHEN {0} > 0 OR ({0} = 0 AND {1} >= 0) OR ({0} < 0 AND {1} = FLOOR({1})) THEN POWER({0}, {1}) END",
+        "max": "CASE WHEN {0} < {1} THEN {1} ELSE {0} END",
+        "min": "CASE WHEN {0} > {1} THEN {1} ELSE {0} END",
+        "greater": "CASE WHEN {0} > {1} THEN 1 ELSE 0 END",
+        "equals": "CASE WHEN {0} = {1} THEN 1 ELSE 0 END",
+        "if_zero": "CASE WHEN {0} = 0 THEN {1} ELSE {2} END",
+    }
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self.results, self.steps = program.in_steps(without_calendar)
+        self.readings = [self._read(feature) for feature in self.inputs]
+        self.columns = self.readings  # what each input goes by
+
+    def encoded(self, place: int) -> str:
+        return self.columns[place]
+
+    def operation(self, node: Expression) -> tuple[str, int]:
+        first, last = node.operands[0], node.operands[-1]
+        if node.op == "divide" and last.op != "number":
+            return f"{self.text(first, PRODUCT)} / NULLIF({self.text(last)}, 0)", PRODUCT
+        if node.op == "power" and last.op == "number" and last.value > 0 and last.value.is_integer():
+            return f"POWER({self.text(first)}, {last.place})", ATOM
+        return super().operation(node)
+
+    def source(self) -> str:
+        program, output = self.program, self.program.output
+        is_short = (
+            not output.levels and "month" not in program.operations and len(plain := self._plain()) < _LONGEST_PLAIN
+        )
+        notes = list(_DATES) if program.has("date") else []
+        if any(feature.is_category and feature.other is None for feature in self.inputs):
+            notes.insert(0, "A level that is not listed gives NULL.")
+        if output.kind == "date":
+            notes.append("The result is ISO text, from SQLite.")
+        if output.levels:
+            notes.append("It reads the table t. To keep more of its columns, add them to the last SELECT.")
+        comment = "\n   ".join(program.comment([], notes)).replace("\n   \n", "\n\n")
+        return f"/* {comment} */\n" + (plain if is_short else self._in_layers())
+
+    def usage(self) -> str:
+        columns = ", ".join(mention(feature.name) for feature in self.inputs)
+        how = "Run it with your table's name for t," if self.program.output.levels else "Put it after SELECT,"
+        return f"{how} on a table that has {columns}. A row that has no answer gives NULL."
+
+    def _plain(self) -> str:
+        return f"({self._value(self.results[0])})"
+
+    def _value(self, tree: Expression) -> str:
+        output = self.program.output
+        value = self.names.get(tree) or "\n".join(self.summands(tree))
+        if output.kind == "date":
+            days = f"({value}) / {self.number(86_400 / SECONDS_IN[output.unit])}"
+            value = f"STRFTIME('%Y-%m-%d %H:%M:%f', JULIANDAY({_origin(output)}) + {days})"
+        # NULL spreads through arithmetic by itself, but not through a comparison, nor from an input that is not used.
+        is_plain = not self.program.operations & {"max", "min", "greater", "equals", "is_empty", "if_zero"}
+        used = branches([tree]) if is_plain else []
+        needed = [f"{name} IS NOT NULL" for place, name in enumerate(self.columns) if input_at(place) not in used]
+        return "CASE WHEN " + "\n  AND ".join(needed) + f"\nTHEN {value}\nEND" if needed else value
+
+    def _in_layers(self) -> str:
+        """A column can use only those of an earlier SELECT, so each step comes a layer after the last that it needs."""
+        output, identifiers = self.program.output, Identifiers()
+        self.columns = ["_" + identifiers.new(feature.name) for feature in self.inputs]
+        self.names = {node: "_" + identifiers.new(name) for node, name in self.steps.items()}
+        layers = defaultdict(
+            list, {0: [f"{value} AS {name}" for value, name in zip(self.readings, self.columns, strict=True)]}
+        )
+        depths: dict[Expression, int] = {}
+        for node in branches(self.results):
+            depths[node] = max((depths[operand] for operand in node.operands), default=0) + (node in self.names)
+            if node in self.names:
+                layers[depths[node]].append("\n    ".join(self.summands(node)) + f" AS {self.names[node]}")
+        selects = [",\n  ".join(["*", *layers[depth]]) + f"\n  FROM _layer{depth - 1}" for depth in range(len(layers))]
+        if not output.levels:
+            selects[0] = ",\n  ".join(layers[0])
+            return f"({_with(selects, 'AS')}\nSELECT {self._value(self.results[0])}\nFROM _layer{len(selects) - 1})"
+
+        names = [_quoted(f"probability_{label}") for label in output.levels]
+        chances = [f"{self._value(tree)} AS {name}" for tree, name in zip(self.results, names, strict=True)]
+        selects[0] = ",\n  ".join(["*", *layers[0]]) + "\n  FROM t"
+        selects.append(",\n  ".join(["*", *chances]) + f"\n  FROM _layer{len(selects) - 1}")
+        shown = [*(_quoted(feature.name) for feature in self.inputs), f"{self._class(names)} AS prediction", *names]
+        # Otherwise a database would write each step out again wherever it is used.
+        return (
+            f"{_with(selects, 'AS MATERIALIZED')}\nSELECT " + ",\n  ".join(shown) + f"\nFROM _layer{len(selects) - 1}"
+        )
+
+    def _class(self, chances: list[str]) -> str:
+        """The first class that no later one beats."""
+        tests = [
+            " AND ".join(f"{each} >= {later}" for later in chances[place + 1 :]) for place, each in enumerate(chances)
         ]
-        self.unused = {place for place, each in enumerate(self.inputs) if not each.feature.is_category}
+        tests[-1] = f"{chances[-1]} IS NOT NULL"
+        if self.program.threshold is not None:
+            tests[0] = f"{chances[1]} < {self.program.threshold}"
+        return _case(list(zip(tests, map(_string, self.program.output.levels), strict=True)))
 
-    def variable(self, place: int) -> str:
-        self.unused.discard(place)
-        variable = self.inputs[place]
-        return self.group(self.moved(self._encoded(variable.feature), variable), variable.is_moved)
-
-    def indicator(self, place: int, level: int) -> str:
-        feature = self.inputs[place].feature
-        return f"CASE WHEN {self._is_among(feature, feature.levels[level : level + 1])} THEN 1 ELSE 0 END"
-
-    def root(self, text: str) -> str:
-        self.conditions.append(f"{text} >= 0")  # some databases would fail the whole query for one such row
-        return f"SQRT({text})"
-
-    def _encoded(self, feature: Feature) -> str:
-        if feature.kind == "number":
-            return f"CAST({_column(feature)} AS DOUBLE PRECISION)"
-        # A Julian day is only good to 40 µs, so the difference is rounded back to the whole milliseconds it came from.
-        days = f"JULIANDAY({_column(feature)}) - JULIANDAY({_origin(feature)})"
-        return f"(ROUND(({days}) * 86400000) / {self.number(1000.0 * SECONDS_IN[feature.unit])})"
-
-    def _is_among(self, feature: Feature, levels: tuple[str, ...]) -> str:
-        options = dict.fromkeys(option for level in levels for each in spellings(level) for option in _lowered(each))
-        return f"LOWER(TRIM(CAST({_column(feature)} AS TEXT))) IN ({', '.join(options)})"
+    def _read(self, feature: Feature) -> str:
+        column = _quoted(feature.name)
+        if feature.is_category:
+            return _level(feature)
+        value = f"CAST({column} AS DOUBLE PRECISION)"
+        if feature.kind == "date":
+            # A Julian day is only good to 40 µs, so the difference is rounded back to whole milliseconds.
+            days = f"JULIANDAY(CAST({column} AS TEXT)) - JULIANDAY({_origin(feature)})"
+            value = f"(CAST(ROUND(({days}) * 86400000) AS DOUBLE PRECISION) / {1000 * SECONDS_IN[feature.unit]})"
+        elif feature.log:
+            value = self.calls["log"].format(value)
+        if feature.fill is None:
+            return value
+        return f"CASE WHEN COALESCE(CAST({column} AS TEXT), '') = '' THEN {self.number(feature.fill)} ELSE {value} END"
 
 
-def sql(description: Description) -> str:
-    syntax = _Sql(description)
-    value = "\n".join(syntax.signed(description.arithmetic(syntax)))
-    output = description.output
-    if output.kind == "date":
-        days = f"({value}) / {syntax.number(86_400 / SECONDS_IN[output.unit])}"
-        value = f"STRFTIME('%Y-%m-%d %H:%M:%f', JULIANDAY({_origin(output)}) + {days})"
-    # NULL spreads through arithmetic by itself, but not from a column whose coefficients are all zero.
-    present = [f"{_column(description.inputs[place].feature)} IS NOT NULL" for place in sorted(syntax.unused)]
-    if conditions := syntax.conditions + present:
-        value = "CASE WHEN " + "\n  AND ".join(conditions) + f"\nTHEN {value}\nEND"
-    else:
-        value = f"({value})"
-
-    more = ["A level that is not listed gives NULL."] if description.has("category") else []
-    more += _DATES if description.has("date") else ["The result is ISO text, from SQLite."] * (output.kind == "date")
-    return "/* " + "\n   ".join(description.comment(more=more)).replace("\n   \n", "\n\n") + " */\n" + value
+def _with(selects: list[str], keyword: str) -> str:
+    return "WITH " + ",\n".join(f"_layer{depth} {keyword} (SELECT\n  {each})" for depth, each in enumerate(selects))
 
 
-def _column(feature: Feature) -> str:
-    if "\0" in feature.name or not feature.name:
-        raise InputError(f"No SQL column can have the name {feature.name!r}. Rename the column and fit again.")
-    return '"' + feature.name.replace('"', '""') + '"'
+def _case(choices: list[tuple[str, str]], otherwise: object = None) -> str:
+    ending = "END" if otherwise is None else f"ELSE {otherwise} END"
+    return "\n    ".join(["CASE", *(f"WHEN {test} THEN {value}" for test, value in choices), ending])
+
+
+def _level(feature: Feature) -> str:
+    text = f"TRIM(COALESCE(CAST({_quoted(feature.name)} AS TEXT), ''))"
+    options = defaultdict(list)
+    for each in spellings(feature):
+        for level in tidied(each.text):
+            options[each.is_exact, each.level] += [_string(level)] if each.is_exact else _lowered(level)
+    choices = [
+        (f"{text if is_exact else f'LOWER({text})'} IN ({', '.join(dict.fromkeys(listed))})", str(level))
+        for (is_exact, level), listed in options.items()
+    ]
+    return _case(choices, feature.other)
+
+
+def _quoted(name: str) -> str:
+    if "\0" in name or not name:
+        raise InputError(f"No SQL column can have the name {name!r}. Rename the column and fit again.")
+    return '"' + name.replace('"', '""') + '"'
 
 
 def _origin(date: Feature) -> str:

@@ -1,5 +1,6 @@
 """Numbers and the user's own words, as text that cannot become anything else."""
 
+import math
 import re
 from collections.abc import Container
 from datetime import datetime
@@ -8,6 +9,7 @@ from itertools import count
 import numpy as np
 
 from core.dataset.features import Feature
+from core.support.arrays import rounded
 
 # What could end a comment, a docstring or an HTML script, or start an escape or a trigraph, in any of the languages.
 _UNSAFE_IN_COMMENTS = re.compile(r"""[\\"<]|(?<=\*)/|(?<=/)\*|(?<=\?)\?""")
@@ -44,7 +46,7 @@ def origin_of(feature: Feature) -> datetime:
 def value_of(feature: Feature, encoded: float) -> str:
     """A number, or a date with only as much of the time as it has."""
     if feature.kind != "date":
-        return digits(encoded)
+        return digits(rounded(math.exp(encoded), 13) if feature.log else encoded)
     return str(feature.decode(np.array([encoded]))[0]).removesuffix(".000").removesuffix("T00:00:00").replace("T", " ")
 
 
@@ -52,6 +54,6 @@ def training_range(feature: Feature) -> str:
     return f"{value_of(feature, feature.low)} to {value_of(feature, feature.high)}"
 
 
-def spellings(level: str) -> list[str]:
+def tidied(level: str) -> list[str]:
     """The level as it was in the table and with its white space tidied, for languages that cannot tidy it."""
     return list(dict.fromkeys([level.strip(" "), " ".join(level.split())]))
