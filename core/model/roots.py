@@ -1,28 +1,32 @@
 """x from y: every place in the training range where the curve has a given value.
 
-Between two roots of its derivative a polynomial only rises or only falls, so it has at most one root there, which
-bisection cannot miss. A companion matrix would turn a double root into a complex pair, or into two.
+Between two roots of its slope a curve only rises or only falls, so it has at most one root there, which a bracketing
+method cannot miss. A companion matrix would turn a polynomial's double root into a complex pair, or into two.
 """
 
 import math
-from collections.abc import Sequence
-from itertools import groupby, pairwise
+from collections.abc import Callable
+from itertools import groupby
 
 import numpy as np
 
+from core.curves.expression import derivative, evaluate, input_at
+from core.curves.polynomial import Polynomial
 from core.curves.terms import Scaling
 from core.errors import InputError
 from core.model.model import Model
 from core.support.arrays import EPSILON, Floats
 
-FLAT = "The curve is flat, so y says nothing about x. Fit a model of degree 1 or more, with a weaker penalty if any."
+FLAT = "The curve is flat, so y says nothing about x. Fit another curve, with a weaker penalty if any."
 
 _ROUNDING = 4 * EPSILON  # of the sum of the terms' sizes
 _FIT_DUST = 1e-14  # of y's spread: what a fit leaves on data that lie exactly on a curve
-_HALVINGS = 110
+Function = Callable[[Floats], Floats]
 
 
 def why_not_one_x(model: Model) -> str:
+    if model.loss.classes:
+        return f"{model.target!r} is a class, which does not lead back to one x. Fit a number."
     if len(model.features) > 1:
         return f"Solving for x needs a model with one feature, and this has {len(model.features)}. Fit one alone."
     if model.features[0].is_category:
@@ -32,62 +36,75 @@ def why_not_one_x(model: Model) -> str:
 
 def solve_for_x(model: Model, y: float) -> Floats:
     """The roots in the training range, sorted and each once, in the feature's encoded unit."""
-    if reason := why_not_one_x(model):
-        raise InputError(reason)
+    knots = turning_points(model)
     if not math.isfinite(y):
         raise InputError(f"x cannot be found for y = {y}. Give a finite number.")
-    feature = model.features[0]
-    # A model on raw powers of a year is centred on 0, far from its range, where its terms cancel.
-    centre, scale = min(max(float(model.scaling.centres[0]), feature.low), feature.high), feature.high - feature.low
-    curve = model.weights_on(Scaling(np.array([centre]), np.array([scale]))).tolist()
-    ends = {(x - centre) / scale: x for x in (feature.low, feature.high)}
-    knots = _knots(curve, *ends)
+    return _roots(lambda x: model.evaluate(x[None]) - y, knots, rounding_in_y(model, knots))
 
-    # A y that came from `predict` carries the rounding of the model's own terms.
-    own_z = model.scaling.apply(centre + scale * np.array([knots]))
-    slack = _ROUNDING * (np.abs(model.weights) @ np.abs(model.terms.values(own_z))) + _FIT_DUST * model.y_spread
-    heights = [_value(curve, z) for z in knots]
-    if not max(heights) - min(heights) > slack.min():
+
+def turning_points(model: Model) -> Floats:
+    """The ends of the training range, and the places between them where the curve is level."""
+    if reason := why_not_one_x(model):
+        raise InputError(reason)
+    low, high = model.features[0].low, model.features[0].high
+    if isinstance(model.curve, Polynomial):
+        # A model on raw powers of a year is centred on 0, far from its range, where its terms cancel.
+        centre, scale = np.clip(model.curve.centres[0], low, high), high - low
+        weights = model.curve.rescaled(
+            model.parameters, Scaling(np.array([centre]), np.array([scale])), model.remainders
+        )
+        knots = np.array([low, high])
+        for order in range(len(weights) - 2, 0, -1):  # the roots of each derivative part those of the one before
+            slope = np.polynomial.Polynomial(weights).deriv(order)
+            slack = _ROUNDING * np.polynomial.polynomial.polyval(
+                min(centre - low, high - centre) / scale, np.abs(slope.coef)
+            )
+            knots = np.union1d([low, high], _roots(lambda x, f=slope: f((x - centre) / scale), knots, slack))  # type: ignore[misc]
+    else:
+        tree = derivative(model.curve.expression(model.parameters), input_at(0))
+        knots = np.union1d(
+            [low, high], _roots(lambda x: next(evaluate([tree], [x])) + 0 * x, fine_grid(low, high), 0.0)
+        )
+    if not np.ptp(model.evaluate(knots[None])) > rounding_in_y(model, knots).min():
         raise InputError(FLAT)
-    roots = _roots([curve[0] - float(y), *curve[1:]], knots, slack.tolist())
-    return np.unique(np.clip([ends.get(z, centre + scale * z) for z in roots], feature.low, feature.high))
+    return knots
 
 
-def _knots(curve: Sequence[float], low: float, high: float) -> list[float]:
-    """The ends, and the places between them where the curve is level."""
-    slope = [power * coefficient for power, coefficient in enumerate(curve)][1:]
-    if not any(slope[1:]):
-        return [low, high]
-    knots = _knots(slope, low, high)
-    slack = _ROUNDING * _value([abs(coefficient) for coefficient in slope], min(-low, high))
-    return sorted({low, high, *_roots(slope, knots, [slack] * len(knots))})
+def fine_grid(start: float, end: float) -> Floats:
+    """From start to end, and finer near each, where a dilution series is crowded."""
+    near = np.geomspace(1e-9, 0.05, 600)
+    shares = np.unique(np.concatenate([np.linspace(0, 1, 2_001), near, 1 - near]))
+    return np.append(start + shares[:-1] * (end - start), end)
 
 
-def _roots(curve: Sequence[float], knots: list[float], slack: Sequence[float]) -> list[float]:
+def rounding_in_y(model: Model, x: Floats) -> Floats:
+    """A y that came from `predict` carries the rounding of the model's own terms."""
+    with np.errstate(all="ignore"):
+        sizes = np.nan_to_num(
+            np.abs(model.parameters) @ np.abs(model.curve.jacobian(model.parameters, x[None])), posinf=0
+        )
+    raw, predict = model.raw(x[None]), model.loss.predict
+    return np.abs(predict(raw + _ROUNDING * (sizes + np.abs(raw))) - predict(raw)) + _FIT_DUST * model.y_spread
+
+
+def crossings(function: Function, left: Floats, right: Floats, heights: Floats | float = 0.0) -> Floats:
+    """Where the function has each height, between a left and a right that bracket it."""
+    from scipy.optimize.elementwise import find_root
+
+    def miss(x: Floats, height: Floats) -> Floats:
+        return function(x.ravel()).reshape(x.shape) - height
+
+    return find_root(miss, (left, right), args=(heights,)).x if len(left) else left
+
+
+def _roots(function: Function, knots: Floats, slack: Floats | float) -> Floats:
     """A knot within its slack of zero is a root, and so is the crossing between two knots of opposite sign."""
-    values = [_value(curve, z) for z in knots]
-    signs = {z: (value > near) - (value < -near) for z, value, near in zip(knots, values, slack, strict=True)}
-    roots = [_bisect(curve, left, right) for left, right in pairwise(knots) if signs[left] * signs[right] < 0]
-    for sign, neighbours in groupby(knots, signs.get):
+    values = function(knots)
+    signs = np.where(np.abs(values) <= slack, 0, np.sign(values))
+    changes = np.flatnonzero(signs[:-1] * signs[1:] < 0)
+    roots = crossings(function, knots[changes], knots[changes + 1]).tolist()
+    for sign, neighbours in groupby(range(len(knots)), signs.__getitem__):
         if sign == 0:
             run = list(neighbours)  # the curve never leaves zero between them, so they are one root
-            roots.append(next((z for z in run if z in (knots[0], knots[-1])), run[len(run) // 2]))
-    return roots
-
-
-def _bisect(curve: Sequence[float], left: float, right: float) -> float:
-    rising = _value(curve, left) < 0
-    for _ in range(_HALVINGS):
-        middle = (left + right) / 2
-        value = _value(curve, middle)
-        if value == 0 or middle in (left, right):
-            break
-        left, right = (middle, right) if (value < 0) == rising else (left, middle)
-    return middle
-
-
-def _value(curve: Sequence[float], z: float) -> float:
-    value = 0.0
-    for coefficient in reversed(curve):
-        value = value * z + coefficient
-    return value
+            roots.append(knots[next((place for place in run if place in (0, len(knots) - 1)), run[len(run) // 2])])
+    return np.unique(roots)
