@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from core.dataset.features import SECONDS_IN, Feature
 from core.export.identifiers import Identifiers
-from core.export.levels import spellings
+from core.export.levels import NO_LEVEL, spellings
 from core.export.printer import Printer
 from core.export.program import Program
 from core.export.text import origin_of
@@ -98,7 +98,7 @@ class Function(Printer):
             levels = (
                 self.spelling.format(text=self.string(each.text), level=each.level) for each in spellings(feature)
             )
-            other = -1 if feature.other is None else feature.other
+            other = NO_LEVEL if feature.other is None else feature.other
             return self.level_of.format(value=argument, levels=", ".join(levels), other=other)
         value = self.calls["log"].format(argument) if feature.log else argument
         if feature.kind == "date":

@@ -10,12 +10,14 @@ from core.export.text import origin_of
 
 _MOST_ARGUMENT_SLOTS = 255  # the JVM's limit; a double takes two
 
-_LEVEL_OF = r"""// The number after the level in the list, forgiving stray spaces, and case unless it tells two levels apart.
+_LEVEL_OF = r"""// The number after the level in the list. Case matters only where it tells two levels apart.
 private static int level_of(String value, int other, Object... levels) {
     int found = other, alike = 0;
     for (int place = 0; place < levels.length; place += 2) {
-        if (tidy(levels[place]).equals(tidy(value))) return (int) levels[place + 1];
-        if (tidy(levels[place]).equalsIgnoreCase(tidy(value))) found = ++alike == 1 ? (int) levels[place + 1] : other;
+        final boolean exact = tidy(levels[place]).equals(tidy(value));
+        if (!tidy(levels[place]).equalsIgnoreCase(tidy(value))) continue;
+        found = exact || ++alike == 1 ? (int) levels[place + 1] : other;
+        if (exact) break;
     }
     if (found < 0) throw new IllegalArgumentException(value + " is not one of the levels");
     return found;

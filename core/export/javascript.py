@@ -8,12 +8,11 @@ from core.export.function import Function, braced, indented, library_calls
 _LEVEL_OF = r"""// The level's number, forgiving stray spaces, and case unless it tells two levels apart.
 function level_of(value, levels, other) {
     const tidy = (text) => String(text ?? "").trim().replace(/\s+/g, " ");
-    for (const key of [tidy, (text) => tidy(text).toLowerCase()]) {
-        const found = levels.filter(([level]) => key(level) === key(value));
-        if (found.length === 1) return found[0][1];
-    }
-    if (other === -1) throw new RangeError(`${value} is not one of ${levels.map(([level]) => level).join(", ")}`);
-    return other;
+    const matching = (key) => levels.filter(([level]) => key(level) === key(value));
+    const found = [tidy, (text) => tidy(text).toLowerCase()].map(matching).find((each) => each.length === 1);
+    const number = found ? found[0][1] : other;
+    if (number < 0) throw new RangeError(`${value} is not one of ${levels.map(([level]) => level).join(", ")}`);
+    return number;
 }"""
 
 _ELAPSED = r"""// The time from the origin to a Date or ISO text. Date.parse alone would read the text as local time.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from core.dataset.features import Feature
 
+NO_LEVEL = -1
 _TRUTHS = {"true": "1", "false": "0"}
 
 
@@ -25,7 +26,9 @@ def spellings(feature: Feature) -> list[Spelling]:
     stored = [Spelling(text, level) for level, each in enumerate(feature.levels) for text in _as_stored(_key(each))]
     copies = Counter(each.text for each in stored)
     listed += [each for each in stored if each.text not in keys and copies[each.text] == 1]
-    return listed if feature.fill is None else [*listed, Spelling("", int(feature.fill))]
+    if feature.fill is None:
+        return listed if feature.other is None else [*listed, Spelling("", NO_LEVEL)]
+    return [*listed, Spelling("", int(feature.fill))]
 
 
 def _key(text: str) -> str:

@@ -34,7 +34,7 @@ from core.support.arrays import Floats
 
 _FEW_TERMS = 8  # a sum of no more is not split by feature
 _FEW_NODES = 12  # a curve of no more is written inside its link
-_HIGHEST_Y = 30  # in standard deviations above a typical one
+_HIGHEST_Y = 30  # in standard deviations; under exp, an error grows with y
 _LARGEST_SPREAD = 1e150  # its square must be a number
 
 
@@ -146,16 +146,14 @@ class CurveWriter:
         model = self.model
         if model.loss.classes:
             return 1.0
-        predictions = np.abs(model.evaluate(self.x))
         if not 0 <= model.y_spread < _LARGEST_SPREAD:
             raise OverflowError
-        # A spread that the predictions and their errors cannot account for would round the curve away.
-        train = model.scores["train"]
-        spread = float(np.fmin(model.y_spread, 2 * (np.fmax.reduce(predictions) + (train.rmse if train else np.inf))))
         (link,) = model.loss.link_expressions([parameter_at(0)])
         if any(node.op == "exp" for node in link.walk()):
-            return spread / (float(np.median(np.nan_to_num(predictions))) + _HIGHEST_Y * spread or 1)
-        return spread
+            return min(model.y_spread, 1.0) / _HIGHEST_Y
+        # A spread that the curve and its errors cannot account for would round the curve away.
+        errors = getattr(model.scores["train"], "rmse", np.inf)
+        return float(np.fmin(model.y_spread, 2 * (np.fmax.reduce(np.abs(model.raw(self.x))) + errors)))
 
     def curve(self, parameters: Floats) -> Expression:
         model, curve, is_read = self.model, self.model.curve, self.precision is READABLE

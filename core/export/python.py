@@ -13,10 +13,12 @@ def level_of(value, levels, other):
     for fold in (str, str.casefold):
         found = [number for level, number in levels.items() if fold(level).split() == fold(text).split()]
         if len(found) == 1:
-            return found[0]
-    if other < 0:
+            break
+    else:
+        found = [other]
+    if found[0] < 0:
         raise ValueError(f"{value!r} is not one of {list(levels)}")
-    return other'''
+    return found[0]'''
 
 _ELAPSED = '''\
 def elapsed(moment, origin, unit_seconds):

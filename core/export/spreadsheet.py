@@ -83,7 +83,7 @@ class Spreadsheet(Printer):
         for place, feature in enumerate(self.inputs):
             if feature.is_category and feature.other is None:
                 tests.append(self._joined("OR", self._tests(place, set(range(len(feature.levels))))))
-            elif feature.fill is None and not feature.is_category:
+            elif feature.fill is None:
                 tests.append(f'{self.cells[place]}<>""')
         return self._joined("AND", tests) if tests else ""
 
@@ -92,8 +92,6 @@ class Spreadsheet(Printer):
         if output.kind == "date":
             day, seconds = self._anchor(output)
             value = f"{day}+(({value})*{SECONDS_IN[output.unit]}{self._signed(seconds)})/86400"
-        elif output.format.percent_as_fraction:
-            value = f"({value})/100"
         return self.call("IF", known, value, "NA()") if known else value
 
     def call(self, function: str, *arguments: object) -> str:
@@ -124,7 +122,7 @@ class Spreadsheet(Printer):
 
     def encoded(self, place: int) -> str:
         feature, cell = self.inputs[place], self.cells[place]
-        value = f"({cell}*100)" if feature.format.percent_as_fraction else cell
+        value = f"({cell}*100)" if _is_percent(feature) else cell
         if feature.kind == "date":
             value = self._elapsed(cell, feature)
         elif feature.log:
@@ -137,7 +135,8 @@ class Spreadsheet(Printer):
     def is_level(self, place: int, level: int) -> str:
         feature = self.inputs[place]
         if level == feature.other:
-            return self.call("NOT", self._joined("OR", self._tests(place, set(range(len(feature.levels))) - {level})))
+            tests = self._tests(place, set(range(len(feature.levels))) - {level})
+            return self.call("NOT", self._joined("OR", tests)) if tests else "1"
         tests = self._tests(place, {level})
         return f"({tests[0]})" if len(tests) == 1 else self._joined("OR", tests)
 
@@ -179,22 +178,29 @@ class Spreadsheet(Printer):
                 labels = ", ".join(map(mention, output.levels))
                 shown += f", and {row[1]} to {row[len(output.levels)]} the probabilities of {labels}"
             sentences = [
-                f"Put {', '.join(placed)}, and paste this row of formulas into {row[0]}: it fills the cells up to {row[-1]}.",
+                f"Put {', '.join(placed)}, and paste this row of formulas into {row[0]}. It reaches to {row[-1]}.",
                 f"{shown}. The rest are working.",
             ]
         if any(feature.fill is None for feature in self.inputs):
             sentences.append(
                 f"An empty cell{' or an unknown level' if self.program.has('category') else ''} gives an error."
             )
-        if output.kind == "date" or output.format.percent_as_fraction:
-            sentences.append(f"Format the result as a {'date' if output.kind == 'date' else 'percentage'}.")
+        if output.kind == "date":
+            sentences.append("Format the result as a date.")
+        elif _is_percent(output):
+            sentences.append("A result of 4 means 4%.")
         if any(_starts_too_early(each) for each in (*self.inputs, output) if each.kind == "date"):
             sentences.append("Excel has no correct dates before March 1900; LibreOffice and Google Sheets do.")
         return " ".join([*sentences, *self.program.remarks])  # a formula has nowhere to put a comment
 
 
+def _is_percent(feature: Feature) -> bool:
+    """A cell that shows 4% holds 0.04, also where the 4% came from a text file."""
+    return feature.format.percent_as_fraction or feature.format.unit == "%"
+
+
 def _described(feature: Feature) -> str:
-    if feature.format.percent_as_fraction:
+    if _is_percent(feature):
         return f"{mention(feature.name)} (as a percentage, such as 4%)"
     return mention(feature.name) + (" (as a date)" if feature.kind == "date" else "")
 

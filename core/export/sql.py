@@ -30,7 +30,8 @@ class Sql(Printer):
         "exp": "CASE WHEN {0} < -700 THEN 0.0 WHEN {0} < 709 THEN EXP({0}) END",
         "log": "LN(CASE WHEN {0} > 0 THEN {0} END)",
         "sqrt": "SQRT(CASE WHEN {0} >= 0 THEN {0} END)",
-        "power": "CASE WHEN {0} > 0 OR ({0} = 0 AND {1} >= 0) OR ({0} < 0 AND {1} = FLOOR({1})) THEN POWER({0}, {1}) END",
+        "power": "CASE WHEN {0} > 0 OR ({0} = 0 AND {1} >= 0) OR ({0} < 0 AND {1} = FLOOR({1})) "
+        "THEN POWER({0}, {1}) END",
         "max": "CASE WHEN {0} < {1} THEN {1} ELSE {0} END",
         "min": "CASE WHEN {0} > {1} THEN {1} ELSE {0} END",
         "greater": "CASE WHEN {0} > {1} THEN 1 ELSE 0 END",
@@ -160,7 +161,10 @@ def _level(feature: Feature) -> str:
         for level in tidied(each.text):
             options[each.is_exact, each.level] += [_string(level)] if each.is_exact else _lowered(level)
     choices = [
-        (f"{text if is_exact else f'LOWER({text})'} IN ({', '.join(dict.fromkeys(listed))})", str(level))
+        (
+            f"{text if is_exact else f'LOWER({text})'} IN ({', '.join(dict.fromkeys(listed))})",
+            "NULL" if level < 0 else str(level),
+        )
         for (is_exact, level), listed in options.items()
     ]
     return _case(choices, feature.other)

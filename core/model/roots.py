@@ -84,7 +84,7 @@ def rounding_in_y(model: Model, x: Floats) -> Floats:
             np.abs(model.parameters) @ np.abs(model.curve.jacobian(model.parameters, x[None])), posinf=0
         )
     raw, predict = model.raw(x[None]), model.loss.predict
-    return np.abs(predict(raw + _ROUNDING * (sizes + np.abs(raw))) - predict(raw)) + _FIT_DUST * model.y_spread
+    return predict(raw + _ROUNDING * (sizes + np.abs(raw)) + _FIT_DUST * model.y_spread) - predict(raw)
 
 
 def crossings(function: Function, left: Floats, right: Floats, heights: Floats | float = 0.0) -> Floats:

@@ -17,7 +17,10 @@ _TYPES = {"f": "DOUBLE PRECISION", "i": "BIGINT", "b": "BOOLEAN"}
 
 
 def _table(job):
-    columns = ('"' + name.replace('"', '""') + '" ' + _TYPES.get(dtype.kind, "TEXT") for name, dtype in job.frame.dtypes.items())
+    columns = (
+        '"' + name.replace('"', '""') + '" ' + _TYPES.get(dtype.kind, "TEXT")
+        for name, dtype in job.frame.dtypes.items()
+    )
     return f"CREATE TABLE t ({', '.join(columns)})"
 
 
@@ -69,7 +72,16 @@ def _in_a_new_server(script):
             return output(home, str(programs / program), *arguments, user=user, **options)
 
         call("initdb", "--no-sync", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8", "data")
-        call("pg_ctl", "start", "-D", "data", "-l", "log", "-o", f"-c listen_addresses= -c fsync=off -c jit=off -k {home}")
+        call(
+            "pg_ctl",
+            "start",
+            "-D",
+            "data",
+            "-l",
+            "log",
+            "-o",
+            f"-c listen_addresses= -c fsync=off -c jit=off -k {home}",
+        )
         try:
             printing = ["--quiet", "--csv", "--tuples-only", "--pset=null=null", "--set=ON_ERROR_STOP=1"]
             return call("psql", "--no-psqlrc", "--host", home, *printing, "postgres", input=script)

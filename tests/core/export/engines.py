@@ -67,14 +67,21 @@ def run(engine, jobs, folder):
     flat = np.array(engine(list(jobs.values()), folder), dtype=float)
     ends = np.cumsum([len(job.frame) * job.width for job in jobs.values()])
     assert len(flat) == ends[-1]
-    return {name: each.reshape(-1, jobs[name].width) for name, each in zip(jobs, np.split(flat, ends[:-1]), strict=True)}
+    return {
+        name: each.reshape(-1, jobs[name].width) for name, each in zip(jobs, np.split(flat, ends[:-1]), strict=True)
+    }
 
 
 def output(folder, program, *arguments, **options):
     assert shutil.which(program), f"These tests need {program}."
     # Not UTC, so that code which reads a date as local time is caught.
     done = subprocess.run(
-        [program, *arguments], cwd=folder, capture_output=True, text=True, env=os.environ | {"TZ": "Asia/Kolkata"}, **options
+        [program, *arguments],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        env=os.environ | {"TZ": "Asia/Kolkata"},
+        **options,
     )
     assert done.returncode == 0, done.stderr[:3000]
     return done.stdout
