@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from itertools import groupby
 from typing import ClassVar
 
-from core.curves.expression import Expression
+from core.curves.expression import Expression, call, total
 from core.dataset.features import SECONDS_IN, Feature
 from core.errors import InputError
 from core.export.cells import cells_from
@@ -22,6 +22,7 @@ from core.support.arrays import rounded
 LONGEST_FORMULA = 8_192
 _LONGEST_STRING = 255  # in UTF-16 units, of which a character takes up to two
 _MOST_ARGUMENTS = 255
+_MOST_SUMMANDS = 32  # in one cell of a row
 _DIGITS_KEPT = 15
 _FIRST_SHARED_DAY = datetime(1904, 1, 2)  # the first that exists in both of Excel's date systems
 _FIRST_RIGHT_DAY = datetime(1900, 3, 1)  # Excel counts a 29 February 1900 that never was
@@ -46,6 +47,7 @@ class Spreadsheet(Printer):
         self.cells = cells_from(cell, len(self.inputs))
         self.point, self.separator = (",", ";") if decimal_comma else (".", ",")
         self.spellings = [spellings(feature) if feature.is_category else [] for feature in self.inputs]
+        self.keys = {place: f"LOWER(TRIM({self.cells[place]}))" for place, each in enumerate(self.spellings) if each}
         self.row: list[str] = []  # the cells to paste into, where one is not enough
         has_parts = any(step.kind == "part" for step in program.steps.values())
         if not program.output.levels:
@@ -62,14 +64,28 @@ class Spreadsheet(Printer):
         return "\t".join("=" + formula for formula in self.formulas)
 
     def _in_a_row(self, cell: str) -> list[str]:
-        """The class, each result, whether the inputs are all known, and the steps."""
+        """The class, each result, whether the inputs are all known, each category's text, and the steps."""
         labels, threshold = list(map(_string, self.program.output.levels)), self.program.threshold
-        results, steps = self.program.in_steps()
-        first = 1 if labels else 0
-        self.row = cells_from(cell, len(self.cells) + first + len(results) + 1 + len(steps))[len(self.cells) :]
-        answers, (known, *working) = self.row[first : first + len(results)], self.row[first + len(results) :]
-        self.names = dict(zip(steps, working, strict=True))
-        formulas = [*(self._if_known(known, tree) for tree in results), self._known() or "1"]
+        runs: list[Expression] = []
+
+        def in_runs(node: Expression) -> Expression:
+            if node.op != "add" or len(node.operands) <= _MOST_SUMMANDS:
+                return node
+            pieces = [
+                total(node.operands[at : at + _MOST_SUMMANDS]) for at in range(0, len(node.operands), _MOST_SUMMANDS)
+            ]
+            runs.extend(pieces)
+            return call("add", *pieces)
+
+        results, named = self.program.in_steps(in_runs)
+        steps, keys = dict.fromkeys([*named, *runs]), list(self.keys.values())
+        count = len(self.cells) + bool(labels) + len(results) + 1 + len(keys) + len(steps)
+        self.row = cells_from(cell, count)[len(self.cells) :]
+        free = iter(self.row[1:] if labels else self.row)
+        answers, known = [next(free) for _ in results], next(free)
+        self.keys = {place: next(free) for place in self.keys}
+        self.names = {node: next(free) for node in steps}
+        formulas = [*(self._if_known(known, tree) for tree in results), self._known() or "1", *keys]
         formulas += map(self.definition, steps)
         if threshold is not None:
             return [self.call("IF", f"{answers[1]}>={self.number(threshold)}", labels[1], labels[0]), *formulas]
@@ -146,7 +162,7 @@ class Spreadsheet(Printer):
             for text in tidied(re.sub(" +", " ", spelling.text)) if spelling.level in levels else ():
                 lowered = _string(text.lower()) if text.isascii() else f"LOWER({_string(text)})"
                 tests.append(
-                    self.call("EXACT", cell, _string(text)) if spelling.is_exact else f"LOWER({cell})={lowered}"
+                    self.call("EXACT", cell, _string(text)) if spelling.is_exact else f"{self.keys[place]}={lowered}"
                 )
         return tests
 

@@ -10,7 +10,7 @@ from core.curves.expression import Expression, input_at
 from core.dataset.features import SECONDS_IN, Feature
 from core.errors import InputError
 from core.export.identifiers import Identifiers
-from core.export.levels import spellings
+from core.export.levels import NO_LEVEL, spellings
 from core.export.printer import ATOM, PRODUCT, Printer
 from core.export.program import Program
 from core.export.text import mention, origin_of, tidied
@@ -159,13 +159,12 @@ def _level(feature: Feature) -> str:
     options = defaultdict(list)
     for each in spellings(feature):
         for level in tidied(each.text):
-            options[each.is_exact, each.level] += [_string(level)] if each.is_exact else _lowered(level)
+            options[text if each.is_exact else f"LOWER({text})", each.level] += (
+                [_string(level)] if each.is_exact else _lowered(level)
+            )
     choices = [
-        (
-            f"{text if is_exact else f'LOWER({text})'} IN ({', '.join(dict.fromkeys(listed))})",
-            "NULL" if level < 0 else str(level),
-        )
-        for (is_exact, level), listed in options.items()
+        (f"{key} IN ({', '.join(dict.fromkeys(listed))})", "NULL" if level == NO_LEVEL else str(level))
+        for (key, level), listed in options.items()
     ]
     return _case(choices, feature.other)
 
