@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from core.curves.curve import Curve
 from core.curves.expression import ONE, Expression, evaluate, total
@@ -18,10 +19,16 @@ class Term(Struct, frozen=True):
 
 
 INTERCEPT = Term("intercept", ONE)
+_ROWS_FOR_MEANS = 2_000
 
 
 class Basis(Curve, frozen=True, kw_only=True, tag="basis"):
     terms: tuple[Term, ...]  # `INTERCEPT` first
+    means: tuple[float, ...] = ()  # of the terms over training rows: what a prediction's parts are measured from
+
+    def with_means(self, x: Floats) -> "Basis":
+        some = x[:, :: -(-x.shape[1] // _ROWS_FOR_MEANS)]
+        return replace(self, means=tuple(self.jacobian(None, some).mean(axis=1).tolist()))
 
     @property
     def size(self) -> int:

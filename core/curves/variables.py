@@ -10,6 +10,7 @@ from core.curves.spline import input_name
 from core.dataset.features import SECONDS_IN, Feature
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+TIMES = " × "  # between the two names of a product
 _DAY = SECONDS_IN["days"]
 _FIRST_WEEKDAY = 3  # 1970 began on a Thursday
 _HALF_SECOND = 0.5 / _DAY  # keeps rounding from putting 9:00 into the hour before

@@ -2,8 +2,10 @@
 
 from core.dataset.cache import remembered
 from core.dataset.dataset import Dataset
-from core.settings import Settings
+from core.settings import AUTO, Settings
 from core.support.watch import Watch
+from core.validation import splines
+from core.validation.ladder import search as ladder
 from core.validation.search import Search
 from core.validation.sweep import choose_polynomial
 
@@ -15,4 +17,10 @@ def choose(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
 
 @remembered
 def _choose(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
+    is_one_number = splines.has_one_curve(dataset)
+    if settings.shape == "spline" and is_one_number:
+        return splines.search(dataset, settings, watch)
+    is_for_ladder = dataset.classes or len(dataset.features) > 2 or (len(dataset.features) == 2 and not is_one_number)
+    if settings.shape in ("spline", "additive") or (settings.shape == AUTO and is_for_ladder):
+        return ladder.search(dataset, settings, watch)
     return choose_polynomial(dataset, settings, watch)

@@ -1,22 +1,53 @@
 """Smoothing splines of rising flexibility, on one numeric feature. Any category beside it shifts the curve."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from core.curves.basis import INTERCEPT, Basis, Term
 from core.curves.expression import input_at
 from core.curves.spline import bend_terms, empty_mark, input_name, level_terms, line_term, place_knots
+from core.dataset.dataset import Dataset
 from core.dataset.features import Feature
 from core.dataset.rows import Rows
 from core.objective.candidate import Candidate, Coordinates
 from core.objective.losses.loss import Loss
+from core.settings import AUTO, Settings
 from core.support.arrays import Floats, rounded
+from core.support.watch import Watch
+from core.validation.cross_validation import compare
+from core.validation.search import Search
+from core.validation.sweep import dataset_loss, polynomial_candidates
 
 FLEXIBILITIES = (0.5, 1, 2, 3, 4.5, 6.5, 9, 12, 16, 22, 30)  # degrees of freedom beyond the line's
 _MOST_BENDS = 40
 _FEWEST_BENDS = 8
 _MOST_ROWS = 5_000  # to place the knots and to set the scale of λ
+_ROWS_SEARCHED = 20_000
+
+
+def has_one_curve(dataset: Dataset) -> bool:
+    return sum(not feature.is_category for feature in dataset.features) == 1
+
+
+def search(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
+    """The spline that was asked for. The constant is only there to compare it with."""
+    sample, loss = dataset.sample(_ROWS_SEARCHED), dataset_loss(dataset, settings)
+    lambda_ = None if settings.lambda_ == AUTO else settings.lambda_
+    splines = spline_candidates(sample.features, sample.training, loss, per_level=settings.per_level, lambda_=lambda_)
+    if settings.l1_share:
+        kind = {"penalty": settings.penalty}
+        splines = [replace(each, l1_share=settings.l1_share, changes={**each.changes, **kind}) for each in splines]
+    constant = polynomial_candidates(sample, settings.changed(curve="polynomial", penalty="none"), loss, [0], [0.0])
+    found = compare([*constant, *splines], sample, loss, watch)
+    return replace(found, preferred=1 + _smoothest_good(found))
+
+
+def _smoothest_good(found: Search) -> int:
+    """The stiffest spline within a hundredth of the lowest error. The usual margin would flatten peaks."""
+    errors = np.nan_to_num(found.validation_errors[1:], nan=np.inf)
+    return int(np.argmax(errors <= 1.01 * errors.min()))
 
 
 def spline_candidates(
@@ -28,7 +59,7 @@ def spline_candidates(
     """
     sample = rows[:: -(-len(rows) // _MOST_ROWS)]
     free, bends = _terms(features, sample, per_level)
-    curve = Basis(name="spline", terms=(*free, *bends))
+    curve = Basis(name="spline", terms=(*free, *bends)).with_means(sample.x)
     coordinates, sizes = _coordinates(curve.jacobian(None, sample.x), len(free))
     sizes = sizes * len(rows) * _typical_curvature(loss, sample)
     unpenalised = int(np.count_nonzero(~coordinates.penalised))

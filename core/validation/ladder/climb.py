@@ -42,10 +42,16 @@ class Rung:
     loss: Loss
     pieces: tuple[Piece, ...]
     strengths: Floats  # λ for each piece
+    noise: float  # the variance of one row's error, or its like
     theta: Floats  # (outputs, 1 + columns)
     freedom: float  # the effective number of parameters
     predicted: Floats  # for the rows that were held out
     fitted: Floats  # for the training rows
+
+    @property
+    def by_strength(self) -> list[Piece]:
+        """Those that the ridge holds back least come first."""
+        return [self.pieces[place] for place in np.argsort(self.strengths, kind="stable")]
 
     def written_out(self) -> tuple[Basis, Coordinates, float, Floats]:
         """As a curve, with coordinates in which one λ gives each piece its own strength; and θ in those."""
@@ -87,9 +93,9 @@ class Climb:
             self.rungs.append(self._as_rung(RUNGS[place]))
         return self
 
-    def left_out_predictions(self) -> Floats:
+    def left_out_errors(self) -> Floats:
         """Of each training row, had the present rung's θ not been fitted to it."""
-        return self.rungs[-1].loss.predict(self._ridge.left_out_raw())
+        return self.rungs[-1].loss.predict(self._ridge.left_out_raw()) - self._ridge.y
 
     def _add_lines(self) -> None:
         ridge = self._ridge
@@ -181,7 +187,9 @@ class Climb:
             loss = replace(loss, smearing=float(smearing))
         freedom = loss.outputs + float(ridge.freedoms.sum())
         predicted, fitted = loss.predict(ridge.raw(self._held_out)), loss.predict(ridge.training_raw)
-        return Rung(name, loss, tuple(ridge.pieces), ridge.strengths, ridge.theta, freedom, predicted, fitted)
+        return Rung(
+            name, loss, tuple(ridge.pieces), ridge.strengths, ridge.noise, ridge.theta, freedom, predicted, fitted
+        )
 
 
 def _best_that_fit(pieces: list[Piece], gains: Floats, room: int) -> list[Piece]:

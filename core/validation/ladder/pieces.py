@@ -10,14 +10,13 @@ import numpy as np
 from core.curves.basis import Term
 from core.curves.expression import Expression, call, evaluate
 from core.curves.spline import bend_terms, empty_mark, place_knots, shortened
-from core.curves.variables import Variable, variables_of
+from core.curves.variables import TIMES, Variable, variables_of
 from core.dataset.features import Feature
 from core.support.arrays import Floats
 
 LINE, LEVELS, MARK, BEND, CURVE, DETAIL, SLOPES, SURFACE = KINDS = (
     "line", "levels", "mark", "bend", "curve", "detail", "slopes", "surface",
 )  # fmt: skip
-TIMES = " × "
 
 _COARSE_BENDS = 5
 _MOST_BENDS, _ROWS_PER_BEND = 24, 25
@@ -59,7 +58,9 @@ class Shapes:
 
     def __init__(self, number: int, variable: Variable, feature: Feature, values: Floats, x: Floats) -> None:
         self.number, self.variable, self.feature, self.values, self._x = number, variable, feature, values, x
-        self._distinct, self._counts = np.unique(values, return_counts=True)
+        is_filled = not (variable.levels or variable.is_calendar) and feature.fill is not None
+        self._known = values[values != feature.fill] if is_filled else values
+        self._distinct, self._counts = np.unique(self._known, return_counts=True)
         self.freedom = len(self._distinct) - 1
         self._factors: dict[int, Piece] = {}
 
@@ -70,8 +71,8 @@ class Shapes:
         if variable.levels:
             seen = self._distinct[1:] if self.freedom == 1 else self._distinct
             return [self._piece(LEVELS if self.freedom > 1 else LINE, self._level_terms(seen))]
-        pieces = [self._piece(LINE, [self._term(variable.name, variable.expression)])]
-        if not variable.is_calendar and np.any(self.values == self.feature.fill):
+        pieces = [self._piece(LINE, [self._term(variable.name, variable.expression)])] if self.freedom else []
+        if len(self._known) < len(self.values):
             pieces.append(self._piece(MARK, [empty_mark(self.feature, variable.place)]))
         return pieces
 
@@ -129,8 +130,10 @@ class Shapes:
         if self.variable.levels:
             commonest = np.sort(self._distinct[np.argsort(-self._counts, kind="stable")[:size]])
             return self._level_terms(self._distinct[1:] if self.freedom == 1 else commonest), None
+        if not self.freedom:
+            return self.straight[0].make_terms(), None
         name, x = self.variable.name, self.variable.expression
-        knots = place_knots(self.values.clip(*self._fences), size)
+        knots = place_knots(self._known.clip(*self._fences), size)
         if len(knots) < 2 or (size == 1 and self._fences == tuple(self._distinct[[0, -1]])):
             return [self._term(name, x)], None
         ramps = [
@@ -141,7 +144,7 @@ class Shapes:
 
     def _spline(self, kind: str, bends: int) -> list[Piece]:
         """A P-spline: the penalty is on its steps from knot to knot, so it is stiff where the values are sparse."""
-        knots = place_knots(self.values, bends)
+        knots = place_knots(self._known, bends)
         if len(knots) < 3:
             return []
         name, x = self.variable.name, self.variable.expression
@@ -183,7 +186,7 @@ class Shapes:
     @cached_property
     def _fences(self) -> tuple[float, float]:
         """The range, less any values that are far out."""
-        low, high = self._distinct[np.cumsum(self._counts).searchsorted(np.array([0.05, 0.95]) * len(self.values))]
+        low, high = self._distinct[np.cumsum(self._counts).searchsorted(np.array([0.05, 0.95]) * len(self._known))]
         reach = _FENCE * (high - low) or np.inf
         return max(self._distinct[0], low - reach), min(self._distinct[-1], high + reach)
 

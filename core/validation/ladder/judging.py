@@ -1,0 +1,82 @@
+"""The choice among rungs, and a score for that choice that it did not see."""
+
+import numpy as np
+
+from core.dataset.dataset import Dataset
+from core.objective.losses.loss import Loss
+from core.support.arrays import EPSILON, Floats, Indices
+
+_MARGIN = (0.005, 0.04)  # the paired standard error is kept within these shares of the best error
+_CLEARLY = 1.0  # standard errors by which a model must beat the constant
+
+
+class Judge:
+    """Held-out predictions of candidates in order of preference. The constant comes first."""
+
+    def __init__(self, dataset: Dataset, loss: Loss, predictions: Floats) -> None:
+        rows, plan = dataset.held_out, dataset.plan
+        self._predictions = predictions
+        sizes = [len(plan.indices((part,))) for part in plan.held_out_parts]
+        self._parts = np.repeat(np.arange(len(sizes)), sizes)
+        # Errors are taken to be independent between units: groups, stretches of time, or else rows.
+        units = plan.indices(plan.held_out_parts)
+        if dataset.groups is not None:
+            units = dataset.groups[units]
+        self._units = self._parts if plan.scheme == "forward" else np.unique(units, return_inverse=True)[1]
+        with np.errstate(all="ignore"):
+            errors = rows.weighted(loss.error(predictions, rows.y))
+            scale = errors[0].mean() or 1.0
+            errors = errors / scale
+            dust = 1e-18 + (0 if loss.classes else (16 * EPSILON * np.abs(rows.y).max()) ** 2 / scale)
+        self._is_scored = np.abs(errors).sum(axis=1) < 1e100
+        self._errors = np.where(self._is_scored[:, None], np.maximum(errors, dust), 1e100)
+
+    def choose(self, allowed: Indices) -> int:
+        return self._choose(self._errors, self._units, allowed)
+
+    def is_close_to_best(self, place: int) -> bool:
+        sums = self._by_unit(self._errors, self._units)
+        return bool(self._are_close(sums, int(sums.sum(axis=1).argmin()))[place])
+
+    def beats_constant(self) -> bool:
+        return self.choose(np.arange(len(self._errors))) > 0
+
+    def clearly_beats(self, place: int, other: int, errors: float = _CLEARLY) -> bool:
+        return _clearly_beats(self._by_unit(self._errors, self._units), place, other, errors)
+
+    def unseen_predictions(self, allowed: Indices) -> Floats:
+        """For each part, those of the candidate that the other parts choose."""
+        predictions = self._predictions[self.choose(allowed)].copy()
+        for part in range(self._parts[-1] + 1) if len(allowed) > 1 and self._parts[-1] else ():
+            own = self._parts == part
+            chosen = self._choose(self._errors[:, ~own], self._units[~own], allowed)
+            predictions[..., own] = self._predictions[chosen][..., own]
+        return predictions
+
+    def _choose(self, errors: Floats, units: Indices, allowed: Indices) -> int:
+        """The first that is as good as the best, or the constant unless the best is clearly better."""
+        sums = self._by_unit(errors, units)
+        best = int(allowed[sums[allowed].sum(axis=1).argmin()])
+        models = allowed[allowed > 0]
+        if allowed[0] == 0 and not any(_clearly_beats(sums, place, 0, _CLEARLY) for place in models):
+            return 0
+        return int(models[self._are_close(sums, best)[models]][0])
+
+    @staticmethod
+    def _by_unit(errors: Floats, units: Indices) -> Floats:
+        return np.array([np.bincount(units, each) for each in errors])[:, np.bincount(units) > 0]
+
+    @staticmethod
+    def _are_close(sums: Floats, best: int) -> np.ndarray:
+        excess = sums - sums[best]
+        return excess.sum(axis=1) <= np.clip(_error_of_sum(excess), *(np.array(_MARGIN) * sums[best].sum()))
+
+
+def _clearly_beats(sums: Floats, place: int, other: int, errors: float) -> bool:
+    gains = sums[other] - sums[place]
+    return bool(gains.sum() > max(errors * float(_error_of_sum(gains)), 1e-4 * sums[other].sum()))
+
+
+def _error_of_sum(values: Floats) -> Floats:
+    count = values.shape[-1]
+    return np.sqrt(count * values.var(axis=-1, ddof=min(count - 1, 1)))

@@ -1,0 +1,60 @@
+"""Whether to model the target itself, its logarithm, or its expected count."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from core.dataset.rows import Rows
+from core.objective.losses.loss import Loss
+from core.objective.losses.poisson import Poisson
+from core.objective.losses.squared import Squared, SquaredLog
+from core.settings import AUTO, Settings
+from core.validation.ladder.climb import Climb
+
+_LEAST_RATIO = 2  # of the largest y to the smallest; over less, a logarithm is all but a line
+_SMALLEST_COUNT = 5  # counts that stay above this are served as well by their logarithm
+_POWER = 1.5  # of the errors that compare scales: with squares, two or three rows of a skewed target would decide
+_HANDICAP = 1.01  # another scale must earn its explanation
+
+
+def scales_to_try(rows: Rows, loss: Loss, settings: Settings) -> list[Loss]:
+    """The loss that the settings give comes first. Weights say how y itself varies, so they rule other scales out."""
+    if type(loss) is not Squared:
+        return [loss]
+    y, lowest = rows.y, rows.y.min()
+    scales: list[Loss] = [replace(loss, never_negative=bool(lowest >= 0))]
+    if settings.loss != AUTO or rows.weights is not None or lowest < 0 or y.max() <= _LEAST_RATIO * lowest:
+        return scales
+    if lowest > 0:
+        scales.append(SquaredLog())
+    if lowest <= _SMALLEST_COUNT and np.array_equal(y, y.round()) and y.mean() < (lowest + y.max()) / 2:
+        scales.append(Poisson())
+    return scales
+
+
+def on_best_scale(climbs: Sequence[Climb]) -> Climb:
+    """By the leave-one-out error of their present rungs, in the target's own units."""
+    if len(climbs) == 1:
+        return climbs[0]
+    with np.errstate(over="ignore", invalid="ignore"):
+        errors = np.array([np.mean(np.abs(climb.left_out_errors()) ** _POWER) for climb in climbs])
+    errors[1:] *= _HANDICAP
+    return climbs[int(np.argmin(np.nan_to_num(errors, nan=np.inf)))]
+
+
+def changes_for(loss: Loss, settings: Settings) -> dict[str, Any]:
+    """The settings that select this scale and no other."""
+    if loss.classes:
+        return {}
+    if isinstance(loss, SquaredLog):
+        return {"loss": loss.name, "log": tuple(dict.fromkeys([*settings.log, settings.target]))}
+    return {"loss": loss.name}
+
+
+def scale_words(loss: Loss) -> str:
+    """To follow a candidate's label."""
+    if isinstance(loss, SquaredLog):
+        return " on a log scale"
+    return " on a count scale" if isinstance(loss, Poisson) else ""
