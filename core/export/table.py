@@ -1,6 +1,8 @@
 """CSV that a spreadsheet can open without running any of it."""
 
+import codecs
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 import msgspec
@@ -9,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from core.model.predictions import Predictions
 from core.support.threads import in_threads
 from core.tables.strings import BATCH, as_bytes, from_bytes
 from core.tables.table import Dialect
@@ -17,6 +20,7 @@ from core.tables.table import Dialect
 _STARTS_A_FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
 _PLAIN_NUMBER = r"^ *[+-]?(?:\d[\d.,' \x{a0}\x{202f}]*|[.,]\d+)(?:[eE][+-]?\d+)? *%? *$"
 _PLAIN = Dialect()
+_BLOCKS_AT_ONCE = 4
 
 
 def safe_csv(frame: pd.DataFrame, dialect: Dialect = _PLAIN) -> str:
@@ -24,15 +28,30 @@ def safe_csv(frame: pd.DataFrame, dialect: Dialect = _PLAIN) -> str:
     if not len(frame.columns):
         return "\n"
     blocks = [frame.iloc[start : start + BATCH] for start in range(0, len(frame), BATCH)]
-    return b"".join([csv_header(frame, dialect), *in_threads(lambda rows: csv_rows(rows, dialect), blocks)]).decode()
+    return b"".join([_header(frame, dialect), *in_threads(lambda rows: _rows(rows, dialect), blocks)]).decode()
 
 
-def csv_header(frame: pd.DataFrame, dialect: Dialect) -> bytes:
+def prediction_csv(predictions: Predictions, for_excel: bool = True) -> Iterator[bytes]:
+    """Piece by piece, in the dialect of the user's file. Excel needs a byte-order mark to read more than ASCII."""
+    dialect, cells = predictions.dialect, predictions.cells
+    header = _header(predictions.block(slice(0, 1)), dialect)
+    texts = (pa.array(column) for _, column in cells.items() if column.dtype.kind in "UO")
+    is_ascii = header.isascii() and "".join(predictions.flags.categories).isascii()
+    if for_excel and not (is_ascii and all(pc.all(pc.string_is_ascii(text)).as_py() for text in texts)):
+        header = codecs.BOM_UTF8 + header
+    yield header
+    starts = range(0, len(predictions), BATCH)
+    for first in range(0, len(starts), _BLOCKS_AT_ONCE):
+        blocks = [slice(start, start + BATCH) for start in starts[first : first + _BLOCKS_AT_ONCE]]
+        yield from in_threads(lambda rows: _rows(predictions.block(rows), dialect), blocks)
+
+
+def _header(frame: pd.DataFrame, dialect: Dialect) -> bytes:
     names = _guarded(pa.array(list(map(str, frame.columns)), pa.string()), dialect).to_pylist()
     return (dialect.separator.join(names) or '""').encode() + b"\n"
 
 
-def csv_rows(frame: pd.DataFrame, dialect: Dialect) -> bytes:
+def _rows(frame: pd.DataFrame, dialect: Dialect) -> bytes:
     """In UTF-8."""
     *others, last = (_cells(column, dialect) for _, column in frame.items())
     if not others:

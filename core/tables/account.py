@@ -73,8 +73,9 @@ def without_codes(name: str, values: np.ndarray) -> tuple[np.ndarray, list[str]]
 def row_notes(table: Table, grid: Grid) -> list[str]:
     notes = [table.unread_note] if table.unread_note else []
     for reason in dict.fromkeys(each.reason for each in table.skipped if each.reason != OTHER_TABLE):
-        lines = _named(f'line {each.line} ("{each.text[:40]}")' for each in table.skipped if each.reason == reason)
-        notes.append(f"Skipped ({reason}): {lines}.")
+        own = (each for each in table.skipped if each.reason == reason)
+        lines = _named(f'line {each.line} ({reason}) "{each.text[:40]}"' for each in own)
+        notes.append(f"Skipped: {lines}.")
     for note, listed in (
         ("Rows whose fields do not match the columns count as empty", list(grid.misfits)),
         ("Remarks after the last column were not read", grid.remarks),

@@ -23,7 +23,7 @@ Wanted = Mapping[str, tuple[str, ColumnFormat]]  # column → its kind and forma
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    """Blank lines and lines that are no data keep their places, so that results can be pasted beside the file's rows."""
+    """Blank lines and lines that are no data keep their places, so that results can be pasted beside the file."""
 
     cells: pd.DataFrame  # every column, as it was written
     frame: pd.DataFrame  # the wanted columns that the file has, typed, under the names that were asked for

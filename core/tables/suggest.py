@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.tables.choosing import choose_features, holds_ids
+from core.tables.choosing import holds_ids
 from core.tables.frames import as_table
 from core.tables.table import Table, column_kind
 from core.tables.years import holds_time
@@ -146,7 +146,3 @@ def _floats(series: pd.Series) -> np.ndarray:
         series = pd.Series(pd.factorize(series)[0]).replace(-1, np.nan)
     values = series.to_numpy(float, na_value=np.nan)
     return np.where(np.isfinite(values), values, np.nan)
-
-
-def all_features(frame: pd.DataFrame, target: str) -> tuple[str, ...]:
-    return choose_features(as_table(frame), target)[0]

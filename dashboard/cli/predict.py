@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 import core
-from core.export import safe_csv
+from core.export.table import prediction_csv
 from core.model.predictions import predict_file
 from dashboard.cli.commands import _progress, _reading
 
@@ -13,8 +13,8 @@ def predict(arguments: Namespace) -> int:
     model = core.load_model(arguments.model)
     with _progress("Predicting…"):
         predictions = predict_file(model, arguments.file, level=arguments.level, **_reading(arguments))
-        text = safe_csv(predictions.table)
-    sys.stdout.write(text)
-    if predictions.flagged or predictions.skipped or predictions.scores or model.shortfall:
+    for block in prediction_csv(predictions, for_excel=not sys.stdout.isatty()):
+        sys.stdout.write(block.decode())
+    if predictions.flagged or predictions.notes or predictions.scores or model.shortfall:
         print(predictions.summary, model.shortfall, file=sys.stderr)
     return 0

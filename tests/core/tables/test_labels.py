@@ -81,7 +81,7 @@ def test_a_read_frame_keeps_its_formats_notes_and_doubts(tmp_path):
     table = read_table(b"Title\nw;d\n5 kg;1.234\n6 kg;2.345\n")
     again = as_table(table.frame[["w", "d"]].copy())
     assert (again.formats, again.notes, again.doubts) == (table.formats, table.notes, table.doubts)
-    with pytest.raises(InputError, match='"1.234" on line 3'):
+    with pytest.raises(InputError, match=r'"1\.234" on line 3'):
         again.column_named("D")
     table.frame.to_parquet(tmp_path / "table.parquet")
 
