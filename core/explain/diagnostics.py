@@ -9,12 +9,11 @@ from core.dataset.cache import remembered
 from core.errors import InputError
 from core.explain.section import shown_rows
 from core.model.fitted import Fitted
-from core.model.intervals import compared_scale
+from core.model.uncertainty import compared_scale
 from core.optimizers.problem import Problem
 from core.optimizers.solve import solve
 from core.support.arrays import Floats, Indices
 from core.support.watch import Watch
-from core.validation.cross_validation import leverages
 from core.validation.sweep import polynomial_candidates
 
 _SMALL_TABLE = 60
@@ -76,7 +75,7 @@ def _diagnose(problem: Problem, theta: Floats, has_theory: bool) -> Diagnostics:
     freedom = len(rows) - problem.size
     is_noisy = residuals @ residuals > 1e-26 * (fitted @ fitted)
     if has_theory and loss.is_least_squares and freedom > 0 and is_noisy:
-        leverage, sd = leverages(problem), np.sqrt(residuals @ residuals / freedom)
+        leverage, sd = problem.leverages(rows), np.sqrt(residuals @ residuals / freedom)
         support = np.maximum(1 - leverage, 1e-12)
         squares = (residuals / sd) ** 2 / support  # studentised
         cook = squares * leverage / support / problem.size

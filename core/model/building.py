@@ -1,7 +1,5 @@
 """From a finished descent to a model that needs none of the rows."""
 
-import math
-
 import numpy as np
 from msgspec.structs import replace
 
@@ -26,7 +24,7 @@ def polished(problem: Problem, run: Run) -> refine.Refined:
     is_ordinary = problem.objective.is_quadratic and not problem.lambda_ and rows.weights is None
     is_small = len(rows) * curve.size <= refine.MOST_CELLS
     if isinstance(curve, Polynomial) and is_ordinary and is_small and run.method == AUTO:
-        root = problem.to_parameters @ problem.whitener / math.sqrt(len(rows))
+        root = problem.to_parameters @ problem.inverse_root
         return refine.refine(curve, rows.x, problem.loss.response(rows.y), parameters, root)
     return refine.Refined(parameters, None, float(problem.objective.total_loss(run.theta)))
 
@@ -42,7 +40,7 @@ def build_model(
 ) -> tuple[Model, list[str]]:
     """With notes on any parameter that the data do not fix."""
     dataset = problem.dataset
-    uncertainty, notes = estimate_uncertainty(problem, run, search, solution.total_loss, watch)
+    uncertainty, notes = estimate_uncertainty(settings, search, problem, run, solution.total_loss, watch)
     curve: AnyCurve = problem.curve  # type: ignore[assignment]
     # The mean keeps its features, so that it can stand in for a curve, and a series its clock.
     used = inputs_of(curve) if curve.size > 1 and not search.horizon else set()

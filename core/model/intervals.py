@@ -9,7 +9,7 @@ from core.curves.curve import Curve
 from core.curves.formula import Formula, full_name
 from core.errors import InputError
 from core.model.model import Model
-from core.model.uncertainty import NORMAL_SCORES, Uncertainty
+from core.model.uncertainty import NORMAL_SCORES, Uncertainty, compared_scale
 from core.objective.losses.loss import Loss
 from core.objective.losses.squared import SquaredLog
 from core.optimizers.determination import derived_figures
@@ -55,11 +55,6 @@ def bands(model: Model, x: Floats, level: float = LEVEL) -> Bands:
         prediction = np.maximum(prediction[0], floor), prediction[1]
         confidence = confidence and (np.maximum(confidence[0], floor), confidence[1])
     return Bands(confidence, prediction)
-
-
-def compared_scale(loss: Loss, raw: Floats) -> Floats:
-    """The curve on the scale of `loss.response`, where the errors are measured."""
-    return raw if loss.is_least_squares else loss.predict(raw)
 
 
 def _to_target(loss: Loss, values: Floats) -> Floats:

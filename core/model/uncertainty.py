@@ -8,10 +8,13 @@ from msgspec import Meta, Struct
 from core.curves.basis import Basis
 from core.curves.formula import Formula
 from core.curves.polynomial import Polynomial
+from core.objective.losses.loss import Loss
 from core.support.arrays import Floats
 
 StoredCurve = Polynomial | Basis | Formula
 Size = Annotated[float, Meta(ge=0)]
+
+NORMAL_SCORES = np.linspace(-3, 3, 25)
 
 
 class Spread(Struct, frozen=True, kw_only=True):
@@ -58,4 +61,6 @@ class Uncertainty(Struct, frozen=True, kw_only=True, omit_defaults=True):
     never_negative: bool = False
 
 
-NORMAL_SCORES = np.linspace(-3, 3, 25)
+def compared_scale(loss: Loss, raw: Floats) -> Floats:
+    """The curve on the scale of `loss.response`, where the errors are measured."""
+    return raw if loss.is_least_squares else loss.predict(raw)

@@ -66,6 +66,21 @@ class Problem:
     def whitener(self) -> Floats:
         return self.whitener_at(self.optimum)
 
+    @cached_property
+    def inverse_root(self) -> Floats:
+        """S with S·Sᵀ the inverse of m·Hessian. An L1 penalty counts as the ridge that pulls as hard at the optimum."""
+        penalty = self.objective.penalty
+        if not penalty.has_lasso:
+            return self.whitener / math.sqrt(self.objective.m)
+        typical = np.abs(self.optimum[penalty.lasso > 0]).mean() or self.y_spread or 1.0
+        factor = with_ridge(self.objective.quadratic(self.optimum), penalty.ridge + penalty.lasso / typical)
+        return inverse(factor[:-1, :-1])
+
+    def leverages(self, rows: Rows) -> Floats:
+        """How much each of these training rows' own y moves its fitted value, under least squares."""
+        root = self.to_parameters @ self.inverse_root
+        return rows.weighted(self.curve.squared_lengths(root, self.parameters(self.optimum), rows.x))
+
     def whitener_at(self, theta: Floats) -> Floats:
         """W with Wᵀ·Hessian·W = I."""
         factor, ridge = self.objective.quadratic(theta), self.objective.penalty.ridge

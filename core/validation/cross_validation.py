@@ -68,18 +68,10 @@ def _score(dataset: Dataset, candidate: Candidate, loss: Loss, watch: Watch) -> 
     return fold_errors(held_out_predictions(candidate, dataset, watch), dataset, loss), float(train_error)
 
 
-def leverages(problem: Problem) -> Floats:
-    """How much each row's own y moves its fitted value, under least squares."""
-    root = problem.to_parameters @ problem.whitener / np.sqrt(problem.objective.m)
-    return problem.rows.weighted(
-        problem.curve.squared_lengths(root, problem.parameters(problem.optimum), problem.rows.x)
-    )
-
-
 def _by_leverage(problem: Problem) -> Floats:
     response = problem.loss.response(problem.rows.y)
     with np.errstate(all="ignore"):
-        errors = (problem.raw(problem.optimum, problem.rows.x) - response) / (1 - leverages(problem))
+        errors = (problem.raw(problem.optimum, problem.rows.x) - response) / (1 - problem.leverages(problem.rows))
     return problem.loss.predict(response + errors)
 
 
