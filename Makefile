@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint benchmarks
+.PHONY: run test test-fast lint benchmarks
 
 run: .venv/run-installed
 	$(BIN)/descentlab $(ARGS)
@@ -9,10 +9,14 @@ run: .venv/run-installed
 test: .venv/dev-installed
 	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
 
+test-fast: .venv/dev-installed
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m 'not slow' --ignore tests/browser $(ARGS)
+
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 benchmarks: .venv/dev-installed
 	status=0; for name in fitting selection reading command browser classroom; do \

@@ -27,7 +27,7 @@ from core.validation.search import Search
 
 _ROWS_EXAMINED = 4_000
 _MOST_DRIVERS = 4
-_SERIAL_IN_ORDER, _SERIAL_IN_THE_FILE = 2.2, 3.1  # z scores; the file's own order is a weaker reason to look
+_SERIAL_IN_ORDER, _SERIAL_IN_THE_FILE = 2.3, 3.1  # z scores; the file's own order is a weaker reason to look
 _MOST_HONEST_WIDENING = 1.25
 _MOST_EXACT_PARAMETERS = 100  # of a band's root; a larger one is rounded, which keeps the model file small
 
