@@ -28,6 +28,10 @@ class Clock:
     def feature(self) -> Feature:
         return self.features[self.places[0]]
 
+    @property
+    def name(self) -> str:
+        return " and ".join(self.features[place].name for place in self.places)
+
     @cached_property
     def divisions(self) -> dict[str, int]:
         """The place of the month, quarter, day or hour."""
@@ -98,6 +102,7 @@ class Clock:
         return _EPOCH + np.round((times / self.per_day + self._origin) * DAY * 1e3).astype("timedelta64[ms]")
 
     def encode(self, moments: np.ndarray) -> Floats:
+        """The times of moments of the calendar."""
         since_1970 = (moments - _EPOCH) / np.timedelta64(1, "ms")
         return (since_1970 - round(self._origin * DAY * 1e3)) * (self.per_day / DAY) / 1e3
 

@@ -8,6 +8,8 @@ import numpy as np
 from core.curves.basis import Term
 from core.curves.clock import Clock
 from core.curves.expression import Expression, call, evaluate
+from core.dataset.rows import Rows
+from core.dataset.serial import repeating_period
 from core.dataset.time import counter_periods
 from core.support.arrays import Floats
 
@@ -15,14 +17,14 @@ SEASON = "season"  # how the `part` of every such term ends
 YEAR = 365.2425  # days
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _ADJECTIVES = {"year": "yearly", "week": "weekly", "day": "daily"}
-_MOST_HARMONICS = 12
+_MOST_STEPS_IN_FULL, _HARMONICS_OF_MORE = 53, 12  # each week of a year can have its own height, but not each day
 _MOST_WEEKEND_HARMONICS = 8
 _MOST_SHIFTS = 24
 
 
 @dataclass(frozen=True, eq=False)
 class Season:
-    name: str  # its word in the `season` setting, or "12 steps"
+    name: str  # its word in the `season` setting, or such as "12-step"
     period: float  # in the clock's units
     terms: tuple[Term, ...]
     harmonics: tuple[int, ...]  # of each term: how often it repeats in a period; 1 for shifts
@@ -36,7 +38,7 @@ def usual_step(moments: Floats) -> float:
     """Between distinct moments, in order, as they have lately been."""
     gaps = np.diff(moments[-400:])
     middle = np.sort(gaps)[(len(gaps) - 1) // 2]
-    step = float(gaps[np.abs(gaps - middle) <= 0.12 * middle].mean())
+    step = float(gaps[np.abs(gaps - middle) <= 0.15 * middle].mean())
     return float(round(step)) if np.all(gaps % 1 == 0) else float(f"{step:.12g}")
 
 
@@ -48,12 +50,14 @@ def months_per_step(clock: Clock, moments: Floats) -> int:
     return int(np.sort(gaps)[(len(gaps) - 1) // 2]) if gaps.min() > 0 else 0
 
 
-def possible_seasons(clock: Clock, x: Floats, moments: Floats) -> list[Season]:
-    """Those that the steps are short enough to show, shortest first."""
-    step = usual_step(moments)
+def possible_seasons(clock: Clock, rows: Rows, moments: Floats) -> list[Season]:
+    """Those that the steps are short enough to show, shortest first. The rows are in time order."""
+    step, x = usual_step(moments), rows.x
     if clock.kind == "counter":
-        periods = counter_periods(clock.feature.name).items()
-        seasons = [_season(name, period, clock.time, period, step, x) for name, period in periods]
+        periods = counter_periods(clock.feature.name)
+        if not periods and (steps := repeating_period(rows.y)):
+            periods = {f"{steps}-step": steps * step}
+        seasons = [_season(name, period, clock.time, period, step, x) for name, period in periods.items()]
     elif clock.kind == "year":
         turn = (clock.count("month"), 12) if "month" in clock.divisions else (clock.time, 1)
         seasons = [_season("year", 1, *turn, step, x)]
@@ -96,7 +100,7 @@ def _season(name: str, period: float, count: Expression, turn: float, step: floa
             shifts = tuple(Term(f"{name} step {place}", call("equals", slot, place), part) for place in seen[1:])
             return Season(name, period, shifts, (1,) * len(shifts))
     terms, harmonics = [], []
-    for harmonic in range(1, min(steps // 2, _MOST_HARMONICS) + 1):
+    for harmonic in range(1, (steps // 2 if steps <= _MOST_STEPS_IN_FULL else _HARMONICS_OF_MORE) + 1):
         angle = (2 * math.pi * harmonic / turn) * count
         terms += [Term(f"{adjective(name)} {wave} {harmonic}", call(wave, angle), part) for wave in ("cos", "sin")]
         harmonics += [harmonic, harmonic]

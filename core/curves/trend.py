@@ -15,13 +15,13 @@ from core.support.arrays import Floats, rounded
 
 TREND = "trend"  # the `part` of its terms
 SLOPE_MEMORY = 0.25  # how long a change of slope lasts, as a share of the history
-_EVEN_PIECES = 14
-_MOST_LATE_PIECES = 5
+_EARLY_PIECES, _LATER_PIECES = 5, 10
+_MOST_LAST_PIECES = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Knots:
-    """Evenly spread, but for the last stretch, which is cut finer so that a forecast starts from where the series is."""
+    """Evenly spread, but for the last stretch, which is cut finer: a forecast starts from where the series is."""
 
     times: Floats
     even: int  # how many pieces come before that stretch
@@ -29,9 +29,12 @@ class Knots:
     @classmethod
     def of(cls, moments: Floats) -> "Knots":
         last = len(moments) - 1
-        even = np.unique(np.linspace(0, last, _EVEN_PIECES + 1).round().astype(int))
+        # These end where the default forward folds begin, so that no fold starts its forecast from half a piece.
+        early = round(len(moments) / 3)
+        sizes = [*_even_sizes(early, _EARLY_PIECES), *_even_sizes(len(moments) - early, _LATER_PIECES)]
+        even = np.unique(np.maximum(np.cumsum([0, *sizes]) - 1, 0))
         stretch = last - even[-2]
-        late = np.geomspace(1, stretch, min(_MOST_LATE_PIECES, stretch.item().bit_length()), endpoint=False)
+        late = np.geomspace(1, stretch, min(_MOST_LAST_PIECES, stretch.item().bit_length()), endpoint=False)
         return cls(moments[np.union1d(even, last - late.round().astype(int))], len(even) - 2)
 
     @property
@@ -52,6 +55,10 @@ class Knots:
         of_level = np.diag(np.append(1 / np.diff(shares), 0))
         of_slope = np.exp(-np.abs(middles[:, None] - middles) / SLOPE_MEMORY) / SLOPE_MEMORY
         return (1 - slope_share) * of_level + slope_share * of_slope
+
+
+def _even_sizes(total: int, count: int) -> list[int]:
+    return [total // count + (number < total % count) for number in range(count)]
 
 
 def future_variance(ahead: Floats, slope_share: float) -> Floats:

@@ -1,5 +1,7 @@
 """Whether evenly spaced values carry their errors from step to step, whatever smooth curve lies under them."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from core.support.arrays import Floats
@@ -7,6 +9,7 @@ from core.support.arrays import Floats
 _FEWEST_STEPS, _MOST_STEPS = 30, 4_096
 _TREND_DEGREE = 5
 _STANDARD_ERRORS = 2.5
+_USUAL_PERIODS = (4, 5, 6, 7, 12, 13, 24, 48, 52)
 _REPEATING = 6  # an F ratio
 _LEAST_FALL, _MOST_FALL = 0.3, 2.6  # of the spectrum: 0 for independent noise, 1 for a random walk
 
@@ -24,17 +27,32 @@ def has_serial_errors(y: Floats) -> bool:
     return max(_LEAST_FALL, _STANDARD_ERRORS * error) < fall < _MOST_FALL and _bends_like_a_walk(y)
 
 
-def repeats_after(y: Floats, period: int) -> bool:
-    """Whether three periods or more rise and fall alike, by an analysis of variance of the steps."""
-    cycles = (min(len(y), _MOST_STEPS) - 1) // period
-    if cycles < 3:
-        return False
-    steps = np.diff(y)[-cycles * period :].reshape(cycles, period)
-    steps = steps - steps.mean(axis=1, keepdims=True)
+def repeating_period(y: Floats, periods: Iterable[int] = _USUAL_PERIODS) -> int:
+    """The number of steps after which the values rise and fall alike, or 0. By an analysis of variance of the steps."""
+    ratios = {period: _repeating(_in_turns(y, period)) for period in periods if 3 * period < min(len(y), _MOST_STEPS)}
+    return max((period for period in ratios if ratios[period] > _REPEATING), key=ratios.__getitem__, default=0)
+
+
+def is_one_wave(y: Floats, period: int) -> bool:
+    """Whether what repeats is a sine, which is a curve like any other."""
+    shape = np.cumsum(_in_turns(y, period).mean(axis=0))
+    power = np.abs(np.fft.rfft(shape)[1:]) ** 2
+    return bool(power.max() > 0.9 * power.sum())
+
+
+def _in_turns(y: Floats, period: int) -> Floats:
+    """The latest steps as (turns, period), each turn about its own mean."""
+    turns = (min(len(y), _MOST_STEPS) - 1) // period
+    steps = np.diff(y[-turns * period - 1 :]).reshape(turns, period)
+    return steps - steps.mean(axis=1, keepdims=True)
+
+
+def _repeating(steps: Floats) -> float:
     shape = steps.mean(axis=0)
-    # What a smooth curve repeats is a slope that changes, and that does not come back to where it began.
-    comes_back = np.ptp(np.sign(np.diff(shape))) > 0
-    return bool(comes_back and cycles * shape.var() > _REPEATING * steps.var(axis=0, ddof=1).mean())
+    # What a smooth curve repeats is a slope that changes, and that never turns back.
+    if np.ptp(np.sign(np.diff(shape))) == 0 or np.ptp(shape) <= 1e-9 * np.abs(steps).max():
+        return 0.0
+    return float(len(steps) * shape.var() / (steps.var(axis=0, ddof=1).mean() + 1e-12 * shape.var()))
 
 
 def _fall_of_spectrum(y: Floats) -> tuple[float, float]:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from core.dataset.features import as_numbers
-from core.dataset.serial import has_serial_errors, repeats_after
+from core.dataset.features import Feature, as_numbers
+from core.dataset.serial import has_serial_errors, is_one_wave, repeating_period
 from core.settings import AUTO, Settings
 from core.support.arrays import Floats
 from core.tables import column_kind
@@ -83,6 +83,11 @@ def division_of(name: str, levels: Iterable[object] = ()) -> str:
     if spellings and all(re.fullmatch("q[1-4]", text) for text in spellings):
         return "quarter"
     return next((division for division, (pattern, _, _) in _DIVISIONS.items() if pattern.search(name)), "")
+
+
+def is_counter(feature: Feature) -> bool:
+    """Whether its name says that it counts time."""
+    return feature.kind == "number" and bool(_COUNTER_NAME.search(feature.name))
 
 
 def counter_periods(name: str) -> dict[str, float]:
@@ -171,8 +176,13 @@ def _counts_steps(rows: pd.DataFrame, target: str, name: str, is_named: bool) ->
     if _share_of_even_steps(steps[order]) < 0.6:
         return False
     y = as_numbers(rows[target])[order]
-    periods = counter_periods(name).values() if gaps.min() == 1 else ()
-    return has_serial_errors(y) or any(repeats_after(y, round(period)) for period in periods)
+    if has_serial_errors(y):
+        return True
+    if not is_named or gaps.min() != 1:
+        return False
+    if periods := counter_periods(name):
+        return bool(repeating_period(y, map(round, periods.values())))
+    return bool(period := repeating_period(y)) and not is_one_wave(y, period)
 
 
 def _share_of_even_steps(ordered: Floats) -> float:

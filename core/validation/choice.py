@@ -7,6 +7,7 @@ from core.support.watch import Watch
 from core.validation import splines
 from core.validation.ladder import search as ladder
 from core.validation.search import Search
+from core.validation.series import search as series
 from core.validation.sweep import choose_polynomial
 
 
@@ -17,6 +18,14 @@ def choose(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
 
 @remembered
 def _choose(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
+    if series.is_series(dataset, settings):
+        search = series.search(dataset, settings, watch, _ordinary)
+    else:
+        search = _ordinary(dataset, settings, watch)
+    return series.with_horizon(search, dataset)
+
+
+def _ordinary(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
     is_one_number = splines.has_one_curve(dataset)
     if settings.shape == "spline" and is_one_number:
         return splines.search(dataset, settings, watch)

@@ -8,6 +8,7 @@ from core.export import FORMATS
 from core.model.intervals import LEVEL
 from core.settings import COLUMN, DEFAULTS, DESCENT, SPECS, public_name
 from dashboard.cli import commands
+from dashboard.cli.forecast import forecast as run_forecast
 from dashboard.cli.launch import launch
 from dashboard.cli.predict import predict as run_predict
 
@@ -47,6 +48,12 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument("file", metavar="FILE")
     predict.add_argument("--level", type=float, default=LEVEL, help=f"of the intervals (default: {LEVEL})")
     predict.set_defaults(run=run_predict)
+
+    forecast = verbs.add_parser("forecast", help="print the next periods of a series, as CSV")
+    forecast.add_argument("model", metavar="MODEL.json")
+    forecast.add_argument("--periods", type=int, metavar="N", help="(default: about two turns of the season)")
+    forecast.add_argument("--level", type=float, default=LEVEL, help=f"of the intervals (default: {LEVEL})")
+    forecast.set_defaults(run=run_forecast)
 
     export = verbs.add_parser("export", help="print a model as code or a formula")
     export.add_argument("model", metavar="MODEL.json")

@@ -13,7 +13,7 @@ from core.curves.season import Season, adjective, possible_seasons
 from core.curves.spline import bend_terms, empty_mark, level_terms, line_term, place_knots
 from core.curves.trend import Knots
 from core.dataset.features import Feature
-from core.dataset.rows import Rows
+from core.dataset.rows import Rows, sample_places
 from core.errors import InputError
 from core.settings import AUTO
 from core.support.arrays import Floats, Indices
@@ -38,17 +38,18 @@ class History:
     clock: Clock
     rows: Rows  # in time order; of a long series, the latest and a sample of the others
     times: Floats
-    all_rows: int
 
     @classmethod
     def of(cls, clock: Clock, rows: Rows) -> "History":
         times = clock.times(rows.x)
-        order = np.arange(len(rows)) if np.all(times[1:] >= times[:-1]) else np.argsort(times, kind="stable")
+        if np.any(times[1:] < times[:-1]):
+            order = np.argsort(times, kind="stable")
+            rows, times = rows[order], times[order]
         if len(rows) > _MOST_ROWS:
-            # At random, since every nth row could miss whole hours or weekdays.
-            earlier = np.random.RandomState(0).randint(len(rows) - _LATEST_ROWS, size=_MOST_ROWS - _LATEST_ROWS)
-            order = order[np.append(np.union1d(earlier, [0]), np.arange(len(rows) - _LATEST_ROWS, len(rows)))]
-        return cls(clock, rows[order], times[order], len(rows))
+            earlier = sample_places(len(rows) - _LATEST_ROWS, _MOST_ROWS - _LATEST_ROWS)
+            kept = np.append(np.union1d(earlier, [0]), np.arange(len(rows) - _LATEST_ROWS, len(rows)))
+            rows, times = rows[kept], times[kept]
+        return cls(clock, rows, times)
 
     @cached_property
     def moments(self) -> Floats:
@@ -64,7 +65,7 @@ class History:
 
     @cached_property
     def seasons(self) -> list[Season]:
-        return possible_seasons(self.clock, self.rows.x, self.moments)
+        return possible_seasons(self.clock, self.rows, self.moments)
 
     def blocks(self, season: str) -> list[Block]:
         """For this value of the `season` setting."""

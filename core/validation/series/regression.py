@@ -3,20 +3,25 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from core.curves.basis import INTERCEPT, Basis, Term
 from core.curves.trend import SLOPE_MEMORY, fading_term, future_variance, line_term, piece_terms
 from core.dataset.rows import Rows
 from core.objective.candidate import Coordinates
 from core.support.arrays import Floats
+from core.validation.horizon import Widening
 from core.validation.series.history import History
 from core.validation.series.structure import Structure
 
 _LEAST_WEIGHT = 1e-3  # keeps the trend fitted to the distant past
 _WORTH_A_DRIFT = 2.0  # its squared t statistic
+_SHARES_AHEAD = np.append(0, 2.0 ** np.arange(-7, 8))  # of the history
+_FREEDOM = 20
+_HALF_LIVES = ((4, 1 / 12), (2, 1 / 36))  # in turns of the longest season, or as a share of the history if that is more
+_FOR_FORGETTING = 1.02  # each shorter half-life must do this much better
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +80,8 @@ class Regression:
         wander = np.linalg.cholesky(covariance) * np.sqrt(structure.wander / self.weights_at(middles))[:, None]
         if not self.has_drift:
             return wander / knots.span
-        matrix = block_diag([[0.0]], wander, [[0.0]])[1:, :-1]
-        matrix[:, 0] = drift
+        matrix = np.zeros((len(wander) + 1, len(wander) + 1))
+        matrix[:, 0], matrix[:-1, 1:] = drift, wander
         matrix[-2, 0] = 0  # the late trend is how far the last slope is from the drift
         return matrix / knots.span
 
@@ -87,7 +92,7 @@ class Regression:
         spreads = [effect.spread / lighter for effect in self.structure.effects]
         trend = self.to_trend.copy()
         trend[:, : int(self.has_drift)] /= lighter
-        to_parameters = block_diag([[1.0]], trend, *spreads)
+        to_parameters = _block_diagonal([np.ones((1, 1)), trend, *spreads])
         to_parameters[0, 1:] = -(self.table[1:] @ self.weights / self.weights.sum()) @ to_parameters[1:, 1:]
         return Coordinates(to_parameters, np.arange(to_parameters.shape[1]) > 0)
 
@@ -118,20 +123,19 @@ class Regression:
     def response(self) -> Floats:
         return np.log(self.history.rows.y) if self.structure.is_log else self.history.rows.y
 
-    def fits_before(self, ends: list[int]) -> tuple[Floats, Floats]:
-        """θ on the rows before each end, and its precision: (ends, θ) and (ends, θ, θ)."""
-        centre = self.response.mean()
-        columns = np.vstack([self.design, self.response - centre]) * np.sqrt(self.weights)
-        stretches = (columns[:, start:end] for start, end in zip([0, *ends], ends, strict=False))
-        grams = np.cumsum([stretch @ stretch.T for stretch in stretches], axis=0)
-        precisions = grams[:, :-1, :-1] + np.diag(self.coordinates.penalised)
-        thetas = np.linalg.solve(precisions, grams[:, :-1, -1:])[..., 0]
-        thetas[:, 0] += centre
-        return thetas, precisions
+    def forecasts_from(self, ends: list[int], rows: Rows) -> Floats:
+        """The curve fitted on the rows before each end, at every row: (ends, rows)."""
+        if rows is self.history.rows:
+            design, response, weights = self.design, self.response, self.weights
+        else:
+            design = self.coordinates.to_parameters.T @ self.curve.jacobian(None, rows.x)
+            response = np.log(rows.y) if self.structure.is_log else rows.y
+            weights = rows.weighted(self.reweigh(rows))
+        return _ridge_fits(design, response, weights, ends)[0] @ design
 
     @cached_property
     def _fit(self) -> tuple[Floats, Floats]:
-        thetas, precisions = self.fits_before([len(self.weights)])
+        thetas, precisions = _ridge_fits(self.design, self.response, self.weights, [len(self.weights)])
         return thetas[0], np.linalg.inv(precisions[0])
 
     @property
@@ -154,7 +158,17 @@ class Regression:
         freedom = max(1 - self.complexity / len(recent), 0.1)
         return float(self.weights @ self.residuals**2 / recent.sum() / freedom)
 
-    def variance_ahead(self, ahead: Floats) -> Floats:
+    def widening(self) -> Widening:
+        ahead = self.history.knots.span * _SHARES_AHEAD
+        return Widening(
+            ahead=tuple(ahead.tolist()),
+            variances=tuple((self.noise * self._variance_ahead(ahead)).tolist()),
+            noise=self.noise,
+            # The wander is known only as well as the pieces show it.
+            freedom=max(min(len(self.weights) - self.complexity, _FREEDOM if self.structure.wander else math.inf), 1),
+        )
+
+    def _variance_ahead(self, ahead: Floats) -> Floats:
         """Of the forecast itself, so long after the last moment, as a multiple of the noise."""
         structure, span, covariance = self.structure, self.history.knots.span, self._fit[1]
         trend = 1 + len(self.to_trend)
@@ -165,9 +179,56 @@ class Regression:
             terms[place] += ahead if math.isinf(life) else -life * span * np.expm1(-ahead / (life * span))
         design = self.coordinates.to_parameters.T @ terms
         variance = np.einsum("ih,ij,jh->h", design, covariance, design)
+        variance *= 1.0 if structure.wander else structure.redundancy
         variance += (len(self.table) - trend) / self.weights.sum()
         if not self.has_drift:
             variance += structure.drift_error * (ahead / span) ** 2
         # Even a trend that has never strayed may begin to: about as far as would have gone unnoticed.
         wander = max(structure.wander, 10 / len(self.weights))
         return variance + wander * future_variance(ahead / span, structure.slope_share)
+
+
+def with_best_half_life(history: History, structure: Structure) -> Regression:
+    """The one whose seasons had the right shape in the two turns after each of the later knots."""
+    steady = Regression(history, structure)
+    if not structure.seasons:
+        return steady
+    period, knots, times = max(structure.seasons.values()), history.knots, history.times
+    origins = knots.times[: knots.even + 1]
+    origins = origins[origins - times[0] >= max(2 * period, knots.span / 2)]
+    if not len(origins):
+        return steady
+    half_lives = [period * max(turns, round(knots.span / period * share)) for turns, share in _HALF_LIVES]
+    tried = [steady, *(Regression(history, structure, each) for each in half_lives if each < knots.span)]
+    ends = times.searchsorted(origins, side="right")
+    is_scored = (times > origins[:, None]) & (times <= origins[:, None] + max(2 * period, knots.span / 16))
+    weights = is_scored * history.weights
+
+    def error(regression: Regression) -> float:
+        misses = regression.response - regression.forecasts_from(ends.tolist(), history.rows)
+        # A miss in the level is the trend's, and would drown the season's.
+        misses -= ((misses * weights).sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-300))[:, None]
+        return float((misses**2 * weights).sum())
+
+    return tried[np.argmin([error(each) * _FOR_FORGETTING**place for place, each in enumerate(tried)])]
+
+
+def _ridge_fits(design: Floats, response: Floats, weights: Floats, ends: list[int]) -> tuple[Floats, Floats]:
+    """θ on the rows before each end, and its precision: (ends, θ) and (ends, θ, θ)."""
+    centre = response.mean()
+    columns = np.vstack([design, response - centre]) * np.sqrt(weights)
+    stretches = (columns[:, start:end] for start, end in pairwise([0, *ends]))
+    grams = np.cumsum([stretch @ stretch.T for stretch in stretches], axis=0)
+    precisions = grams[:, :-1, :-1] + np.diag(np.arange(len(design)) > 0)
+    thetas = np.linalg.solve(precisions, grams[:, :-1, -1:])[..., 0]
+    thetas[:, 0] += centre
+    return thetas, precisions
+
+
+def _block_diagonal(blocks: list[Floats]) -> Floats:
+    """SciPy's takes longer than a fit."""
+    corners = np.cumsum([(0, 0), *(block.shape for block in blocks)], axis=0)
+    matrix = np.zeros(corners[-1])
+    for block, (top, left) in zip(blocks, corners[:-1], strict=True):
+        matrix[top : top + block.shape[0], left : left + block.shape[1]] = block
+    return matrix

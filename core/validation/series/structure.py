@@ -16,6 +16,7 @@ _WANDERS = 16
 _EVIDENCE_FOR_LOG, _EVIDENCE_FOR_WANDER = 2.0, 1.0  # gains in log-likelihood
 _LEAST_NEW_SHARE = 0.02  # of a wave, once the terms before it are taken out
 _CHANCE = 0.005  # the p-value under which a season is real
+_PLAIN_REDUNDANCY = 1.5
 _WORTH_A_TERM = 1.5  # its squared t statistic
 
 
@@ -36,6 +37,7 @@ class Structure:
     is_log: bool
     wander: float  # 0 for a straight trend
     slope_share: float  # of the wander; the rest is the level's
+    redundancy: float  # how many rows tell as much about the level as one would with independent errors
     drift_error: float  # the variance of the whole history's slope
     drift_strength: float  # its squared t statistic
     effects: tuple[Effect, ...]
@@ -91,34 +93,43 @@ class _Regression:
         return np.flatnonzero(new_shares > np.where(is_season, _LEAST_NEW_SHARE, 1e-5))
 
     def structure(self, is_named: bool) -> Structure:
-        scale, wander, slope_share = self._trend()
-        fixed, size = self.fixed, self.fixed + self.pieces
-        held = np.linalg.cholesky(self.knots.covariance(slope_share)[:-1, :-1]) * np.sqrt(wander)
-        to_terms = np.eye(size)
-        to_terms[fixed:, fixed:] = held
-        precision = to_terms.T @ self.gram[:size, :size] @ to_terms + np.diag(np.arange(size) >= fixed)
-        covariance = _inverse(precision)
-        theta = covariance @ to_terms.T @ self.gram[:size, size + scale]
-        residuals = self.columns[size + scale] - to_terms @ theta @ self.columns[:size]
-        squares = residuals @ residuals + 1e-24
-        noise = (squares + theta[fixed:] @ theta[fixed:]) / self.freedom
-        serial = min(max(residuals[1:] @ residuals[:-1] / squares, 0), 0.98)
+        scale, wander, slope_share = self._trend(1.0)
+        theta, covariance, residuals = self._fit(scale, wander, slope_share)
+        serial = min(max(residuals[1:] @ residuals[:-1] / (residuals @ residuals + 1e-24), 0), 0.98)
+        if (redundancy := (1 + serial) / (1 - serial)) > _PLAIN_REDUNDANCY:
+            # A warm spell that passes is not a change of climate.
+            scale, wander, slope_share = self._trend(redundancy, scale)
+            theta, covariance, residuals = self._fit(scale, wander, slope_share)
+        noise = (residuals @ residuals + theta[self.fixed :] @ theta[self.fixed :] + 1e-24) / self.freedom
         effects = []
         for number, block in enumerate(self.blocks):
             places = 1 + np.flatnonzero(self.owners[self.kept] == number)
+            if not len(places):
+                continue
             estimate, errors = theta[places] / np.sqrt(noise), covariance[np.ix_(places, places)]
-            if len(places) and (
-                effect := self._effect(block, self.kept[places - 1], estimate, errors, serial, is_named)
-            ):
+            if effect := self._effect(block, self.kept[places - 1], estimate, errors, residuals, is_named):
                 effects.append(effect)
-        strength = float(theta[0] ** 2 / (noise * covariance[0, 0]))
-        return Structure(self.logs[scale], wander, slope_share, float(covariance[0, 0]), strength, tuple(effects))
+        drift_error = float(covariance[0, 0] * (1.0 if wander else redundancy))
+        strength = float(theta[0] ** 2 / (noise * drift_error))
+        return Structure(self.logs[scale], wander, slope_share, redundancy, drift_error, strength, tuple(effects))
 
-    def _trend(self) -> tuple[int, float, float]:
+    def _fit(self, scale: int, wander: float, slope_share: float) -> tuple[Floats, Floats, Floats]:
+        """θ, its covariance and the residuals."""
+        fixed, size = self.fixed, self.fixed + self.pieces
+        to_terms = np.eye(size)
+        to_terms[fixed:, fixed:] = np.linalg.cholesky(self.knots.covariance(slope_share)[:-1, :-1]) * np.sqrt(wander)
+        covariance = _inverse(to_terms.T @ self.gram[:size, :size] @ to_terms + np.diag(np.arange(size) >= fixed))
+        theta = covariance @ (to_terms.T @ self.gram[:size, size + scale])
+        return theta, covariance, self.columns[size + scale] - to_terms @ theta @ self.columns[:size]
+
+    def _trend(self, redundancy: float, scale: int | None = None) -> tuple[int, float, float]:
         """The likeliest scale, and on it the wander and the slope's share, averaged over their likelihood."""
-        fixed, pieces, gram = self.fixed, self.pieces, self.gram
+        fixed, pieces, gram = self.fixed, self.pieces, self.gram / redundancy
         left = gram[fixed:, fixed:] - gram[fixed:, :fixed] @ _inverse(gram[:fixed, :fixed]) @ gram[:fixed, fixed:]
-        rows = len(self.history.rows)
+        rows, freedom = (
+            len(self.history.rows) / redundancy,
+            max(self.freedom / redundancy, min(self.freedom, 2 * pieces)),
+        )
         wanders = np.append(0, np.geomspace(3 / rows, 30 * rows, _WANDERS))
         roots = np.linalg.cholesky([self.knots.covariance(share)[:-1, :-1] for share in _SLOPE_SHARES])
         # One eigendecomposition serves every wander.
@@ -126,8 +137,9 @@ class _Regression:
         pulls = (directions.mT @ roots.mT @ left[:pieces, pieces:]) ** 2  # (shares, pieces, scales)
         gains = wanders[:, None] * np.maximum(strengths, 0)[:, None]  # (shares, wanders, pieces)
         squares = np.maximum(np.diag(left)[pieces:] - wanders[:, None] / (1 + gains) @ pulls, 1e-12 * rows)
-        likelihoods = -(self.freedom * np.log(squares) + np.log1p(gains).sum(axis=-1, keepdims=True)) / 2
-        scale = int(np.argmax(likelihoods.max(axis=(0, 1)) - _EVIDENCE_FOR_LOG * np.array(self.logs)))
+        likelihoods = -(freedom * np.log(squares) + np.log1p(gains).sum(axis=-1, keepdims=True)) / 2
+        if scale is None:
+            scale = int(np.argmax(likelihoods.max(axis=(0, 1)) - _EVIDENCE_FOR_LOG * np.array(self.logs)))
         likelihood = likelihoods[..., scale]
         if likelihood.max() - likelihood[0, 0] < _EVIDENCE_FOR_WANDER:
             return scale, 0.0, 0.0
@@ -136,7 +148,7 @@ class _Regression:
         return scale, float(np.exp(belief.sum(axis=0) @ np.log(wanders[1:]))), float(belief.sum(axis=1) @ _SLOPE_SHARES)
 
     def _effect(
-        self, block: Block, rows: Indices, estimate: Floats, errors: Floats, serial: float, is_named: bool
+        self, block: Block, rows: Indices, estimate: Floats, errors: Floats, residuals: Floats, is_named: bool
     ) -> Effect | None:
         """Each term is judged by what it adds to those before it, and shrunk as James and Stein would."""
         from scipy.special import fdtrc
@@ -148,7 +160,7 @@ class _Regression:
         if block.season:
             # Serial errors are stronger at slow frequencies, where they can pass for a season.
             angles = 2 * np.pi * orders * self.history.knots.span / len(self.history.rows) / block.season.period
-            strengths *= (1 - 2 * serial * np.cos(np.minimum(angles, np.pi)) + serial**2) / (1 - serial**2)
+            strengths /= _spectrum(residuals, np.minimum(angles, np.pi))
         ends = np.flatnonzero(np.diff(orders, append=np.inf)) + 1
         sums = np.cumsum(strengths)[ends - 1]
         if block.season and not is_named and fdtrc(ends, self.freedom, sums / ends).min() > _CHANCE:
@@ -158,6 +170,20 @@ class _Regression:
         variances = np.maximum((of_order + min(strengths[:count].mean(), 3)) / 2 - 1, 0.1)[:count]
         spread = np.linalg.inv(factor[:count, :count]) * np.sqrt(np.minimum(variances, 1e14))
         return Effect(block, kept[:count], self.table[rows[:count]], spread)
+
+
+def _spectrum(residuals: Floats, angles: Floats) -> Floats:
+    """The errors' strength at each frequency, as a multiple of their variance, where each keeps a share of the last.
+
+    That share is read from their differences, since the trend has taken the slow part out of the errors themselves.
+    """
+    variance, near, far = (
+        np.mean(each**2) + 1e-24 for each in (residuals, np.diff(residuals), residuals[2:] - residuals[:-2])
+    )
+    if near > 1.6 * variance:
+        return np.ones(len(angles))
+    kept = np.clip(far / near - 1 + len(residuals) ** -0.5, 1 - near / variance / 2, 1)
+    return near * (1 + kept) / 2 / (1 - 2 * kept * np.cos(angles) + kept**2) / variance
 
 
 def _inverse(matrix: Floats) -> Floats:
