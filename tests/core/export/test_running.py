@@ -86,7 +86,7 @@ def with_levels(name, column, levels):
 
 
 def levels_of(levels, asked):
-    model, _ = fitted({"x": pd.Categorical(levels * 2)}, [*range(len(levels))] * 2, degree=1)
+    model, _ = fitted({"x": pd.Categorical(levels * 2)}, [*range(len(levels))] * 2, degree=1, loss="squared")
     return Job(model, pd.DataFrame({"x": asked}))
 
 
