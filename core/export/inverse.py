@@ -16,6 +16,7 @@ from core.export.rounding import FIFTEEN_DIGITS, READABLE, Precision, shortened,
 from core.export.text import mention, training_range, unused, value_of
 from core.export.trees import folded, rewritten, value_at
 from core.model import Model
+from core.model.calibration import reading_feature
 from core.model.roots import FLAT, why_not_one_x
 from core.support.arrays import rounded
 
@@ -56,8 +57,9 @@ def inverse_program(model: Model, precision: Precision) -> Program:
     remarks = [f"Trust a result only from {training_range(feature)}, the training range of {mention(feature.name)}."]
     if any(node.op in ("sqrt", "log", "power") for node in tree.walk()):
         remarks.append("A value that the curve never reaches gives no number.")
-    low, high = (shortest(end, READABLE.tolerance * np.ptp(reached)) for end in (reached.min(), reached.max()))
-    inputs = [Feature(model.target, "number", float(low), float(high), format=model.target_format)]
+    y = reading_feature(model)
+    low, high = (shortest(end, READABLE.tolerance * (y.high - y.low)) for end in (y.low, y.high))
+    inputs = [replace(y, low=low, high=high)]
     sign = number(upward if turn < feature.low + width / 2 else -upward)
     if _SIGN in tree.walk() and feature.low + _AT_THE_END * width < turn < feature.high - _AT_THE_END * width:
         sign = EITHER_SIGN if upward > 0 else -EITHER_SIGN

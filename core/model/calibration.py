@@ -94,6 +94,12 @@ class _Stretch:
         return low, high
 
 
+def reading_feature(model: Model) -> Feature:
+    """The target as an input, with the range that the curve covers."""
+    heights = model.evaluate(turning_points(model)[None])
+    return Feature(model.target, "number", float(heights.min()), float(heights.max()), format=model.target_format)
+
+
 def answers(model: Model, readings: Floats, level: float = LEVEL) -> list[Calibration]:
     """What each stretch between the curve's turns makes of the readings, from the lowest x up."""
     feature, knots = model.features[0], turning_points(model)

@@ -3,10 +3,11 @@
 import streamlit as st
 
 from core import Model, export
+from core.export.forms import printer
 from core.model.roots import why_not_one_x
 from dashboard.session.actions import act
 from dashboard.session.current import literal, showing_errors, visit
-from dashboard.widgets.inputs import choice, switch
+from dashboard.widgets.inputs import choice, switch, text
 
 # Title, highlighting and file name.
 _FORMS = {
@@ -34,18 +35,19 @@ def formula_or_code(model: Model) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         cell, comma = "A2", False
         if form == "excel":
-            cell = st.text_input("Input cell", cell, key="cell", persist_state="session", width=120)
+            cell = text("Input cell", "cell", cell, width=120)
             hint = "For a spreadsheet that writes 1,5 and parts arguments with ;"
             comma = switch("Decimal comma", "comma", visit().writes_decimal_comma, help=hint)
         inverse = not why_not_one_x(model) and switch("x from y, for calibration", "inverse")
     if inverse and (reason := export.why_no_inverse(model)):
         st.info(literal(reason), icon=":material/info:")
-        if model.features[0].kind == "number" and not visit().other_model:
+        if model.degree and model.features[0].kind == "number" and not visit().other_model:
             st.button("Swap the axes", on_click=act(lambda: _swap_axes(model)))
         return
     with showing_errors():
-        code = export.export(model, form, inverse=inverse, cell=cell, decimal_comma=comma)
-        st.caption(literal(export.usage(model, form, inverse=inverse, cell=cell)))
+        written = printer(model, form, inverse, cell, comma)
+        code = written.source()
+        st.caption(literal(written.usage()))
         st.code(code, highlighting, wrap_lines=True, height=360 if len(code) > 1_500 else "content")
         st.download_button(
             f"Download {file_name}", code, file_name, "text/plain", on_click="ignore", icon=":material/download:"

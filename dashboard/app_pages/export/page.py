@@ -4,9 +4,8 @@ import streamlit as st
 
 from core import Fit, export
 from core.explain.landscape import cost_history
-from core.explain.verdict import survey
+from core.explain.rivals import survey
 from core.storage.project import Upload
-from core.tables.edits import as_written
 from dashboard.app_pages.export.formulas import formula_or_code
 from dashboard.report import report
 from dashboard.session.current import current_fit, literal, loaded, visit, working
@@ -17,7 +16,7 @@ from dashboard.widgets import results
 def files_of(fit: Fit) -> None:
     verdict, name = results.verdict_of(fit), loaded().table.name
     with working() as watch:
-        search = survey(fit.problem, fit.settings, watch)
+        search = survey(fit, watch)
     for label, content, suffix, hint in (
         (
             "Report",
@@ -27,7 +26,7 @@ def files_of(fit: Fit) -> None:
         ),
         (
             "Cost history",
-            lambda: export.safe_csv(cost_history(fit.problem, fit.run.history)),
+            lambda: export.safe_csv(cost_history(fit.run.problem, fit.run.history)),
             "cost.csv",
             "The cost at each kept step.",
         ),
@@ -35,7 +34,7 @@ def files_of(fit: Fit) -> None:
             "Validation table",
             lambda: export.safe_csv(search.scores),
             "validation.csv",
-            "The scores of every degree and λ tried.",
+            "The scores of every model that was tried.",
         ),
     ):
         st.download_button(
@@ -49,7 +48,7 @@ def script_for(fit: Fit) -> None:
         st.code(export.repeat_script(fit.settings, project.source.name, project.reading), "python")
         return
     name = f"{file_stem()}-rows.csv"
-    st.code(export.repeat_script(fit.settings, name, as_written(frame)), "python")
+    st.code(export.repeat_script_for_rows(fit.settings, name, frame), "python")
     st.download_button(
         f"Download {literal(name)}",
         lambda: export.safe_csv(frame),

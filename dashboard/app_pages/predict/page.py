@@ -5,8 +5,8 @@ import streamlit as st
 import core
 from core.model.roots import why_not_one_x
 from core.storage.project import Upload
-from dashboard.app_pages.predict import predicting
-from dashboard.session.current import current_fit, visit
+from dashboard.app_pages.predict import backwards, rows, typed
+from dashboard.session.current import current_fit, literal, visit
 from dashboard.widgets import results
 from dashboard.widgets.inputs import choice, section_picker, uploader
 
@@ -23,11 +23,14 @@ with st.container(horizontal=True, vertical_alignment="center"):
     results.other_model_notice()
 
 if state.other_model or state.loaded:
+    fit = None if state.other_model else current_fit()
     model = state.other_model or results.model_of(current_fit())
     results.show_equation(model)
-    invertible = not why_not_one_x(model)
+    sections = ["Type values", "Upload rows"]
+    if not why_not_one_x(model):
+        sections.append("Solve for x")
     with st.container(horizontal=True, vertical_alignment="center"):
-        shown = section_picker("predict", ["Type values", "Upload rows", *["Solve for x"] * invertible])
+        shown = section_picker("predict", sections)
         level = choice(
             st.selectbox,
             "Interval",
@@ -38,13 +41,16 @@ if state.other_model or state.loaded:
             width=160,
         )
     if shown == "Type values":
-        predicting.typed_values(model, level)
+        typed.typed_values(model, level)
     elif shown == "Upload rows":
-        predicting.uploaded_rows(model, level)
+        rows.uploaded_rows(model, level)
     else:
-        predicting.solve(model, level)
-    st.caption(
-        f"Intervals: {model.uncertainty.method}." if model.uncertainty else "This model had too few rows for intervals."
-    )
+        backwards.solve(model, level)
+        if fit:
+            backwards.recoveries(model, fit)
+    if model.uncertainty and model.loss.outputs == 1:
+        st.caption(literal(f"Intervals: {model.uncertainty.method}."))
+    elif not model.labels:
+        st.caption("This model had too few rows for intervals.")
 else:
     st.info("Open a model file here, or fit a table on the Fit page.", icon=":material/upload_file:")
