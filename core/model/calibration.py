@@ -41,10 +41,10 @@ class Calibration:
     high: Floats
     flags: pd.Categorical
 
-    def columns(self, feature: Feature) -> dict[str, np.ndarray | pd.Categorical]:
+    def columns(self, feature: Feature) -> dict[str, np.ndarray]:
         """In the user's own units."""
         ends = {"": self.x, "_low": self.low, "_high": self.high}
-        return {feature.name + suffix: feature.decode(values) for suffix, values in ends.items()} | {"flag": self.flags}
+        return {feature.name + suffix: feature.decode(values) for suffix, values in ends.items()}
 
 
 class _Stretch:

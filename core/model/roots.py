@@ -21,6 +21,7 @@ FLAT = "The curve is flat, so y says nothing about x. Fit another curve, with a 
 
 _ROUNDING = 4 * EPSILON  # of the sum of the terms' sizes
 _FIT_DUST = 1e-14  # of y's spread: what a fit leaves on data that lie exactly on a curve
+_AT_ONCE = 2**14  # the solver keeps some thirty numbers for each root
 Function = Callable[[Floats], Floats]
 
 
@@ -87,14 +88,15 @@ def rounding_in_y(model: Model, x: Floats) -> Floats:
     return predict(raw + _ROUNDING * (sizes + np.abs(raw)) + _FIT_DUST * model.y_spread) - predict(raw)
 
 
-def crossings(function: Function, left: Floats, right: Floats, heights: Floats | float = 0.0) -> Floats:
+def crossings(function: Function, left: Floats, right: Floats, heights: Floats) -> Floats:
     """Where the function has each height, between a left and a right that bracket it."""
     from scipy.optimize.elementwise import find_root
 
     def miss(x: Floats, height: Floats) -> Floats:
         return function(x.ravel()).reshape(x.shape) - height
 
-    return find_root(miss, (left, right), args=(heights,)).x if len(left) else left
+    blocks = (slice(start, start + _AT_ONCE) for start in range(0, len(left), _AT_ONCE))
+    return np.concatenate([[], *(find_root(miss, (left[at], right[at]), args=(heights[at],)).x for at in blocks)])
 
 
 def _roots(function: Function, knots: Floats, slack: Floats | float) -> Floats:
@@ -102,7 +104,7 @@ def _roots(function: Function, knots: Floats, slack: Floats | float) -> Floats:
     values = function(knots)
     signs = np.where(np.abs(values) <= slack, 0, np.sign(values))
     changes = np.flatnonzero(signs[:-1] * signs[1:] < 0)
-    roots = crossings(function, knots[changes], knots[changes + 1]).tolist()
+    roots = crossings(function, knots[changes], knots[changes + 1], np.zeros(len(changes))).tolist()
     for sign, neighbours in groupby(range(len(knots)), signs.__getitem__):
         if sign == 0:
             run = list(neighbours)  # the curve never leaves zero between them, so they are one root

@@ -43,7 +43,7 @@ if state.other_model or state.loaded:
     if shown == "Type values":
         typed.typed_values(model, level)
     elif shown == "Upload rows":
-        rows.uploaded_rows(model, level)
+        rows.uploaded_rows(model, fit, level)
     else:
         backwards.solve(model, level)
         if fit:

@@ -4,21 +4,24 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core import Model
-from core.export import safe_csv
-from core.model.predictions import predict_file
+from core import Fit, Model
+from core.export.table import prediction_csv
+from core.model.readings import FromReadings, predict_or_calibrate
+from core.model.roots import why_not_one_x
 from core.storage.project import Project, Upload
 from core.tables import ReadOptions
+from dashboard.app_pages.predict.backwards import recoveries
 from dashboard.hosting import admit, limits
 from dashboard.session.current import literal, visit
-from dashboard.widgets.inputs import uploader
+from dashboard.widgets.inputs import choice, uploader
 from dashboard.widgets.reading import reading_form
 from dashboard.widgets.results import show_numbers
 
 _PREVIEW_ROWS = 1_000
+_MOST_NAMES = 12
 
 
-def uploaded_rows(model: Model, level: float) -> None:
+def uploaded_rows(model: Model, fit: Fit | None, level: float) -> None:
     state = visit()
 
     def take(upload: Upload) -> None:
@@ -28,24 +31,30 @@ def uploaded_rows(model: Model, level: float) -> None:
     def reread(reading: ReadOptions) -> None:
         state.work.rows_to_predict = state.work.rows_to_predict and replace(state.work.rows_to_predict, reading=reading)
 
-    uploader("A table with " + literal(", ".join(feature.name for feature in model.features)), "rows", take)
+    names = [feature.name for feature in model.features]
+    wanted = ", ".join(names) if len(names) <= _MOST_NAMES else f"the model's {len(names)} features"
+    if not why_not_one_x(model):
+        wanted += f", or with readings of {model.target}"
+    uploader("A table with " + literal(wanted), "rows", take)
     rows = state.work.rows_to_predict
     if rows is None or not isinstance(rows.source, Upload):
         return
     with st.expander(f"How {literal(rows.source.name)} is read"):
         reading_form("predict", rows.reading, None, reread)
-    key = (model, level, rows)
+    asked = None
+    if not why_not_one_x(model):
+        ways = {"auto": "As the file suggests", "forwards": model.target, "inverse": model.features[0].name}
+        way = choice(st.selectbox, "Find", "predict-way", list(ways), format_func=ways.get, width=260)
+        asked = None if way == "auto" else way == "inverse"
+    key = (model, level, rows, asked)
     if state.results.predictions is None or state.results.predictions[0] != key:
-        state.results.predictions = (
-            key,
-            predict_file(model, rows.source.content, level=level, limits=limits(), **vars(rows.reading)),
-        )
+        made = predict_or_calibrate(model, rows.source.content, asked, level=level, limits=limits(), **vars(rows.reading))
+        state.results.predictions = key, made
     predictions = state.results.predictions[1]
-    table = predictions.table
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             "Download the predictions",
-            lambda: safe_csv(table).encode("utf-8-sig"),
+            lambda: b"".join(prediction_csv(predictions)),
             "predictions.csv",
             "text/csv",
             on_click="ignore",
@@ -53,6 +62,8 @@ def uploaded_rows(model: Model, level: float) -> None:
             icon=":material/download:",
         )
         st.markdown(literal(predictions.summary))
-    show_numbers(table.head(_PREVIEW_ROWS), hide_index=True)
-    if len(table) > _PREVIEW_ROWS:
+    show_numbers(predictions.block(slice(_PREVIEW_ROWS)), hide_index=True)
+    if len(predictions) > _PREVIEW_ROWS:
         st.caption(f"The first {_PREVIEW_ROWS:,} rows are shown. The download has all.")
+    if fit and isinstance(predictions, FromReadings):
+        recoveries(model, fit)
