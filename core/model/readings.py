@@ -20,7 +20,13 @@ class FromReadings(Predictions):
 
 
 def predict_or_calibrate(
-    model: Model, source: Source, inverse: bool | None = None, *, level: float = LEVEL, limits: Limits = LOCAL, **options: Any
+    model: Model,
+    source: Source,
+    inverse: bool | None = None,
+    *,
+    level: float = LEVEL,
+    limits: Limits = LOCAL,
+    **options: Any,
 ) -> Predictions:
     """With `inverse` None, the file decides, and a note says so. The options are those of `read_table`."""
     reason = why_not_one_x(model)

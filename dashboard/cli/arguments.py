@@ -47,6 +47,9 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument("model", metavar="MODEL.json")
     predict.add_argument("file", metavar="FILE")
     predict.add_argument("--level", type=float, default=LEVEL, help=f"of the intervals (default: {LEVEL})")
+    predict.add_argument(
+        "--inverse", action=argparse.BooleanOptionalAction, help="x from readings of y (default: as the file suggests)"
+    )
     predict.set_defaults(run=run_predict)
 
     forecast = verbs.add_parser("forecast", help="print the next periods of a series, as CSV")

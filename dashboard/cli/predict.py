@@ -5,14 +5,16 @@ from argparse import Namespace
 
 import core
 from core.export.table import prediction_csv
-from core.model.predictions import predict_file
+from core.model.readings import predict_or_calibrate
 from dashboard.cli.commands import _progress, _reading
 
 
 def predict(arguments: Namespace) -> int:
     model = core.load_model(arguments.model)
     with _progress("Predicting…"):
-        predictions = predict_file(model, arguments.file, level=arguments.level, **_reading(arguments))
+        predictions = predict_or_calibrate(
+            model, arguments.file, arguments.inverse, level=arguments.level, **_reading(arguments)
+        )
     for block in prediction_csv(predictions, for_excel=not sys.stdout.isatty()):
         sys.stdout.write(block.decode())
     if predictions.flagged or predictions.notes or predictions.scores or model.shortfall:

@@ -48,7 +48,9 @@ def uploaded_rows(model: Model, fit: Fit | None, level: float) -> None:
         asked = None if way == "auto" else way == "inverse"
     key = (model, level, rows, asked)
     if state.results.predictions is None or state.results.predictions[0] != key:
-        made = predict_or_calibrate(model, rows.source.content, asked, level=level, limits=limits(), **vars(rows.reading))
+        made = predict_or_calibrate(
+            model, rows.source.content, asked, level=level, limits=limits(), **vars(rows.reading)
+        )
         state.results.predictions = key, made
     predictions = state.results.predictions[1]
     with st.container(horizontal=True, vertical_alignment="center"):
