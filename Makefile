@@ -29,8 +29,10 @@ $(BIN)/pip:
 
 .venv/run-installed: requirements.txt pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e .
+	$(BIN)/python -m compileall -q core dashboard
 	touch $@
 
 .venv/dev-installed: requirements.txt pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e '.[dev]'
+	$(BIN)/python -m compileall -q core dashboard
 	touch $@

@@ -1,11 +1,16 @@
 """Descent Lab's mathematics: tables in, models out. Nothing here knows of a screen."""
 
-from core.api import Fit, fit, opening_settings, prepare, sweep
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from core.errors import InputError
-from core.model import Model
 from core.settings import Settings
-from core.storage.model_file import load_model
-from core.tables import read_table
+
+if TYPE_CHECKING:
+    from core.api import Fit, fit, open_table, prepare, sweep
+    from core.model import Model
+    from core.storage.model_file import load_model
+    from core.tables import read_table
 
 __all__ = [
     "Fit",
@@ -14,8 +19,23 @@ __all__ = [
     "Settings",
     "fit",
     "load_model",
-    "opening_settings",
+    "open_table",
     "prepare",
     "read_table",
     "sweep",
 ]
+
+_HOMES = {"Model": "core.model", "load_model": "core.storage.model_file", "read_table": "core.tables"}
+
+
+def __getattr__(name: str) -> Any:
+    """A name is imported when it is first used, so a program that only predicts never loads the optimizers."""
+    if name in ("export", "model"):
+        return import_module(f"core.{name}")
+    if name not in __all__:
+        raise AttributeError(f"module 'core' has no attribute {name!r}")
+    return getattr(import_module(_HOMES.get(name, "core.api")), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

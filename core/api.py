@@ -1,6 +1,7 @@
 """The documented functions: table → dataset → search → descent → model."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +17,7 @@ from core.model.fitted import Fitted
 from core.settings import DEFAULTS, Settings
 from core.support.watch import Watch
 from core.tables import Table, as_table, column_kind, suggest_columns
+from core.validation.opening import all_or_best_one
 from core.validation.sweep import Sweep, sweep_polynomials
 
 Data = pd.DataFrame | Table | Dataset
@@ -64,12 +66,12 @@ def prepare(data: Data, settings: Settings | None = None, **keywords: Any) -> Da
     return resolve(data, settings, keywords)[0]
 
 
-def opening_settings(table: Table, watch: Watch | None = None) -> Settings:
-    """What to show first of a table that nobody has said anything about."""
+def open_table(table: Table, watch: Watch | None = None) -> Dataset:
+    """What to show first of a table: all usable columns if they do clearly better, and otherwise the best one."""
     target, feature = suggest_columns(table)
-    settings = Settings(target=target, features=(feature,))
-    prepare(table, settings)
-    return settings
+    with suppress(InputError):  # a column that cannot be used must not keep the table from opening
+        return all_or_best_one(prepare(table, target=target), feature, watch or Watch())
+    return prepare(table, target=target, features=[feature])
 
 
 def resolve(data: Data, settings: Settings | None, keywords: dict[str, Any]) -> tuple[Dataset, Settings]:
@@ -78,13 +80,13 @@ def resolve(data: Data, settings: Settings | None, keywords: dict[str, Any]) -> 
         raise InputError('Give each setting by its name, as in fit(frame, target="y").')
     if not isinstance(data, Dataset):
         table = as_table(data)
-        settings, notes = _with_features(table, (settings or DEFAULTS).named(**keywords))
-        return Dataset(table, settings, notes), settings
-    settings, notes = _with_features(data.table, (settings or data.settings).named(**keywords))
-    return data.under(settings, notes), settings
+        settings = _with_features(table, (settings or DEFAULTS).named(**keywords))
+        return Dataset(table, settings), settings
+    settings = _with_features(data.table, (settings or data.settings).named(**keywords))
+    return data.under(settings), settings
 
 
-def _with_features(table: Table, settings: Settings) -> tuple[Settings, tuple[str, ...]]:
+def _with_features(table: Table, settings: Settings) -> Settings:
     """A formula's columns are its features, beside any category that was named."""
     if settings.formula and (used := columns_in(settings.formula, list(table.frame), settings.target)):
         named = map(table.column_named, settings.features)

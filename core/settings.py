@@ -27,6 +27,8 @@ NAMED_CURVES = (
     "peak",
     "sinusoid",
 )
+FORMATS = ("python", "excel", "sql", "javascript", "c", "java", "latex")  # of exports
+LEVEL = 0.95  # of intervals
 _LONGEST_TEXT = 2_000
 
 

@@ -122,28 +122,28 @@ class Columns:
             )
 
 
-def with_columns(table: Table, settings: Settings) -> tuple[Settings, tuple[str, ...]]:
-    """The settings with the table's own spelling of each column, and notes on those not chosen as features."""
+def with_columns(table: Table, settings: Settings) -> Settings:
+    """The settings with the table's own spelling of each column. With no features named, every usable column is one."""
     if not settings.target:
         raise InputError("Choose a target: the column to predict.")
     single = [name for name in ("target", "weights", "sd") if getattr(settings, name)]
     single += [] if settings.groups in (AUTO, "none") else ["groups"]
     named = {name: table.column_named(getattr(settings, name)) for name in single}
     settings = settings.but(**named, log=list(dict.fromkeys(map(table.column_named, settings.log))))
-    wanted, notes = (settings.features, ()) if settings.features else _automatic_features(table, settings, named)
+    wanted = settings.features or automatic_features(table, settings)[0]
     features = tuple(dict.fromkeys(map(table.column_named, wanted)))
     if not features:
         raise InputError("Choose at least one feature: a column to predict from.")
     if settings.target in features:
         raise InputError(f"{settings.target!r} is the target, so it cannot also be a feature. Choose another column.")
-    return settings.but(features=features), notes
+    return settings.but(features=features)
 
 
-def _automatic_features(
-    table: Table, settings: Settings, named: dict[str, str]
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def automatic_features(table: Table, settings: Settings) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """With a note on each column that is left out."""
     chosen, notes = choose_features(table, settings.target)
-    causes = {column: f"it is used for the {role}" for role, column in named.items() if column in chosen}
+    roles = settings.pick(("weights", "sd", "groups"))
+    causes = {column: f"it is used for the {role}" for role, column in roles.items() if column in chosen}
     if settings.shape not in _POOLING_CURVES and settings.empty_cells != "fill":
         for name in chosen:
             column = table.frame[name]

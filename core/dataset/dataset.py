@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.dataset.cache import new_cache, remembered
-from core.dataset.columns import Columns, check_size
+from core.dataset.columns import Columns, automatic_features, check_size
 from core.dataset.groups import Groups, find_groups
 from core.dataset.rows import Rows, sample_places
 from core.dataset.splits import Deal, split_rows
@@ -24,11 +24,10 @@ from core.tables import Table
 class Dataset:
     """What `fit` and `sweep` need of a table, and the results that have been worked out from it."""
 
-    def __init__(self, table: Table, settings: Settings, notes: tuple[str, ...] = ()) -> None:
-        """The settings must have the table's own names: see `with_columns`, which gives the `notes`."""
+    def __init__(self, table: Table, settings: Settings) -> None:
+        """The settings must have the table's own names: see `with_columns`."""
         self.table, self.settings, self.cache = table, settings, new_cache()
         self.columns = columns = Columns.of(table, settings)
-        self._notes = notes
         usable = np.flatnonzero(~columns.left_out)
         cells = table.frame[settings.target]
         target = encode_target(settings.target, cells.iloc[usable] if len(usable) < len(cells) else cells, settings)
@@ -86,16 +85,18 @@ class Dataset:
         is_all = self.plan.held_out_parts == self.plan.cover
         return self.training if is_all else self.training[self.plan.indices(self.plan.held_out_parts)]
 
-    @property
+    @cached_property
     def notes(self) -> list[str]:
         """Each column that was left out, filled or pooled."""
         encoded = {feature.name for feature in self.features}
         constant = [f"{name!r} was dropped: it is constant." for name in self.columns.features if name not in encoded]
         pooled = [f"{len(each.pooled):,} of {each.name!r}" for each in self.features if each.pooled]
         pooling = [f"Levels with few rows were pooled: {', '.join(pooled)}."] if pooled else []
-        return [*self._notes, *self.columns.notes, *constant, *pooling]
+        automatic, passed_over = automatic_features(self.table, self.settings)
+        unused = passed_over if set(automatic) == set(self.settings.features) else ()
+        return [*unused, *self.columns.notes, *constant, *pooling]
 
-    def under(self, settings: Settings, notes: tuple[str, ...] = ()) -> "Dataset":
+    def under(self, settings: Settings) -> "Dataset":
         """The same table as other settings need it. Most settings need these very rows."""
         wanted = _of_rows(settings)
         if wanted == _of_rows(self.settings):
@@ -103,8 +104,7 @@ class Dataset:
         is_other_curve = wanted | self.settings.pick(("curve", "formula")) == _of_rows(self.settings)
         if is_other_curve and self._has_columns_for(settings.shape):
             return self
-        same_columns = settings.pick(("target", "features")) == self.settings.pick(("target", "features"))
-        return Dataset(self.table, settings, self._notes if same_columns else notes)
+        return Dataset(self.table, settings)
 
     @remembered
     def sample(self, most_rows: int) -> "Dataset":

@@ -8,7 +8,7 @@ import pandas as pd
 from core.errors import InputError
 from core.limits import MAX_LEVELS, MAX_POOLED_LEVELS
 from core.support.arrays import Floats
-from core.tables import ColumnFormat, column_kind, level_codes, read_values
+from core.tables import ColumnFormat, column_kind, level_codes, read_values, unreadable_values
 
 SECONDS_IN = {"days": 86_400, "hours": 3_600, "seconds": 1}
 EMPTY, OTHER = "(empty)", "(other)"
@@ -47,16 +47,19 @@ class Feature:
         """NaN where a value is unreadable, or is empty or an unseen level and the model has nothing for that."""
         if self.is_category:
             codes = level_codes(column, self.levels)
-            values = np.where(codes >= 0, codes, np.nan if self.other is None else float(self.other))
-            values[is_empty(column)] = np.nan
+            read = pd.Series(np.where(codes >= 0, codes, np.nan), column.index)
+            values = read.to_numpy(copy=True)
         elif self.kind == "date":
-            elapsed = (read_values(column, "date", self.format) - pd.Timestamp(self.origin)).to_numpy()
-            values = elapsed / np.timedelta64(SECONDS_IN[self.unit], "s")
+            read = read_values(column, "date", self.format)
+            values = (read - pd.Timestamp(self.origin)).to_numpy() / np.timedelta64(SECONDS_IN[self.unit], "s")
         else:
-            values = as_numbers(read_values(column, "number", self.format))
-        if self.log:
-            values = np.log(np.where(values > 0, values, np.nan))
-        return values if self.fill is None else np.where(is_empty(column), self.fill, values)
+            read = read_values(column, "number", self.format)
+            values = np.log(as_numbers(read.where(read > 0))) if self.log else as_numbers(read)
+        if (self.fill is None and self.other is None) or not read.hasnans:
+            return values
+        is_unknown = unreadable_values(column, read)
+        values = np.where(read.isna().to_numpy() & ~is_unknown, np.nan if self.fill is None else self.fill, values)
+        return values if self.other is None else np.where(is_unknown, self.other, values)
 
     def decode(self, values: Floats) -> np.ndarray:
         """Encoded values as a person knows them."""
@@ -116,8 +119,8 @@ def category_feature(name: str, column: pd.Series, *, fills: bool, pools: bool) 
 
 
 def is_empty(column: pd.Series) -> np.ndarray:
-    empty = column.isna().to_numpy()
-    return empty | (column == "").to_numpy(bool, na_value=False) if column_kind(column) == "text" else empty
+    """True for each cell that holds nothing, or a mark for that."""
+    return ~unreadable_values(column, pd.Series(np.nan, column.index))
 
 
 def as_numbers(column: pd.Series) -> Floats:

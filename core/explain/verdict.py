@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.dataset.cache import remembered
-from core.dataset.columns import with_columns
+from core.dataset.columns import automatic_features
 from core.errors import InputError
 from core.explain.landscape import theta_names
 from core.explain.repair import Remedy, repair
@@ -130,7 +130,7 @@ def _no_better(fit: Fitted, search: Search, mine: Scored) -> Verdict:
 
 def _more_features(fit: Fitted) -> Remedy | None:
     settings = fit.settings
-    every = with_columns(fit.dataset.table, settings.changed(features=(), curve=AUTO))[0].features
+    every = automatic_features(fit.dataset.table, settings.changed(curve=AUTO))[0]
     if set(every) <= set(settings.features):
         return None
     return Remedy("Try all the columns", {"features": every, "curve": AUTO})

@@ -15,8 +15,7 @@ from core.export.rounding import FIFTEEN_DIGITS, FULL, READABLE
 from core.export.spreadsheet import Spreadsheet
 from core.export.sql import Sql
 from core.model import Model
-
-FORMATS = ("python", "excel", "sql", "javascript", "c", "java", "latex")
+from core.settings import FORMATS
 
 _LANGUAGES: dict[str, Callable[[Program], Function | Sql | Latex]] = {
     "python": Python,

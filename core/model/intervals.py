@@ -13,9 +13,8 @@ from core.model.uncertainty import NORMAL_SCORES, Uncertainty, compared_scale
 from core.objective.losses.loss import Loss
 from core.objective.losses.squared import SquaredLog
 from core.optimizers.determination import derived_figures
+from core.settings import LEVEL
 from core.support.arrays import Floats
-
-LEVEL = 0.95
 
 Band = tuple[Floats, Floats]  # its low and its high end
 

@@ -1,16 +1,13 @@
-"""The command's flags. Those for settings derive from `core.settings`."""
+"""The command's flags. Those for settings derive from `core.settings`.
+
+Each verb names its function as "module:function", so that only the one that is asked for is imported.
+"""
 
 import argparse
 import re
 from collections.abc import Iterable
 
-from core.export import FORMATS
-from core.model.intervals import LEVEL
-from core.settings import COLUMN, DEFAULTS, DESCENT, SPECS, public_name
-from dashboard.cli import commands
-from dashboard.cli.forecast import forecast as run_forecast
-from dashboard.cli.launch import launch
-from dashboard.cli.predict import predict as run_predict
+from core.settings import COLUMN, DEFAULTS, DESCENT, FORMATS, LEVEL, SPECS, public_name
 
 
 class _Parser(argparse.ArgumentParser):
@@ -25,7 +22,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--host", default="127.0.0.1", metavar="H", help="the address to listen on (default: 127.0.0.1)"
     )
-    parser.set_defaults(run=launch)
+    parser.set_defaults(run="launch:launch")
     verbs = parser.add_subparsers(title="commands")
 
     fit = verbs.add_parser("fit", help="fit a model to a table")
@@ -33,7 +30,7 @@ def build_parser() -> argparse.ArgumentParser:
     fit.add_argument("--json", action="store_true", help="print the result as one JSON object")
     fit.add_argument("--out", metavar="MODEL.json", help="save the model")
     _add_settings(fit, SPECS)
-    fit.set_defaults(run=commands.fit)
+    fit.set_defaults(run="fitting:fit")
 
     sweep = verbs.add_parser("sweep", help="validate each degree and λ, and print the table")
     sweep.add_argument("file", metavar="FILE")
@@ -41,7 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
     sweep.add_argument("--lambdas", nargs="+", metavar="V", help="(default: a range derived from the data)")
     sweep.add_argument("--json", action="store_true", help="print the result as one JSON object")
     _add_settings(sweep, (name for name in SPECS if name not in DESCENT))
-    sweep.set_defaults(run=commands.sweep)
+    sweep.set_defaults(run="fitting:sweep")
 
     predict = verbs.add_parser("predict", help="print a table with predictions, as CSV")
     predict.add_argument("model", metavar="MODEL.json")
@@ -50,13 +47,13 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument(
         "--inverse", action=argparse.BooleanOptionalAction, help="x from readings of y (default: as the file suggests)"
     )
-    predict.set_defaults(run=run_predict)
+    predict.set_defaults(run="predict:predict")
 
     forecast = verbs.add_parser("forecast", help="print the next periods of a series, as CSV")
     forecast.add_argument("model", metavar="MODEL.json")
     forecast.add_argument("--periods", type=int, metavar="N", help="(default: about two turns of the season)")
     forecast.add_argument("--level", type=float, default=LEVEL, help=f"of the intervals (default: {LEVEL})")
-    forecast.set_defaults(run=run_forecast)
+    forecast.set_defaults(run="forecast:forecast")
 
     export = verbs.add_parser("export", help="print a model as code or a formula")
     export.add_argument("model", metavar="MODEL.json")
@@ -64,7 +61,7 @@ def build_parser() -> argparse.ArgumentParser:
     export.add_argument("--inverse", action="store_true", help="x from y, for calibration")
     export.add_argument("--cell", default="A2", help="the spreadsheet cell of the first input (default: A2)")
     export.add_argument("--decimal-comma", action="store_true", help="for a spreadsheet that writes 1,5")
-    export.set_defaults(run=commands.export)
+    export.set_defaults(run="export:export")
 
     for verb in (fit, sweep, predict):
         _add_reading(verb)

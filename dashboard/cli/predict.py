@@ -6,14 +6,14 @@ from argparse import Namespace
 import core
 from core.export.table import prediction_csv
 from core.model.readings import predict_or_calibrate
-from dashboard.cli.commands import _progress, _reading
+from dashboard.cli.running import progress, reading_options
 
 
 def predict(arguments: Namespace) -> int:
     model = core.load_model(arguments.model)
-    with _progress("Predicting…"):
+    with progress("Predicting…"):
         predictions = predict_or_calibrate(
-            model, arguments.file, arguments.inverse, level=arguments.level, **_reading(arguments)
+            model, arguments.file, arguments.inverse, level=arguments.level, **reading_options(arguments)
         )
     for block in prediction_csv(predictions, for_excel=not sys.stdout.isatty()):
         sys.stdout.write(block.decode())

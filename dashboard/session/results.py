@@ -48,7 +48,8 @@ class Loaded:
         """The same settings if this table has their columns, and otherwise a fresh start."""
         if settings.target in self.columns_of("number", "category") and set(settings.features) <= set(self.frame):
             return settings
-        return core.opening_settings(replace(self.table, frame=self.frame))
+        self.dataset = core.open_table(replace(self.table, frame=self.frame), Watch(limits().seconds))
+        return self.dataset.settings
 
     def prepare(self, settings: Settings) -> Dataset:
         before = self.dataset

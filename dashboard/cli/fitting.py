@@ -1,22 +1,19 @@
-"""fit, sweep and export."""
+"""`descentlab fit` and `descentlab sweep`."""
 
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import fields
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import core
-from core import export as exports
 from core.limits import MAX_DEGREE
 from core.model.document import FORMAT
 from core.settings import DEFAULTS, SPECS
-from core.support.watch import Watch
-from core.tables import ReadOptions, Table
+from core.tables import Table
 from dashboard.cli import printing
+from dashboard.cli.running import given_flags, progress, reading_options
 
 DIVERGED = 1
 _BYTES_TO_TELL_A_MODEL = 2**20
@@ -26,7 +23,7 @@ def fit(arguments: Namespace) -> int:
     settings = _settings(arguments)
     if arguments.out:
         _check_replaceable(Path(arguments.out))
-    with _progress() as watch:
+    with progress() as watch:
         result = core.fit(_read(arguments), watch=watch, **settings)
         verdict = result.judge(watch)
     if result.model and arguments.out:
@@ -55,39 +52,23 @@ def _check_replaceable(path: Path) -> None:
 def sweep(arguments: Namespace) -> int:
     settings = _settings(arguments)
     degrees = arguments.degrees and [degree for text in arguments.degrees for degree in _degrees(text)]
-    with _progress() as watch:
+    with progress() as watch:
         search = core.sweep(_read(arguments), degrees=degrees, lambdas=arguments.lambdas, watch=watch, **settings)
     print(json.dumps(printing.sweep_json(search), allow_nan=False) if arguments.json else printing.sweep_text(search))
     return 0
 
 
-def export(arguments: Namespace) -> int:
-    model, choices = core.load_model(arguments.model), {"inverse": arguments.inverse, "cell": arguments.cell}
-    print(exports.export(model, arguments.format, decimal_comma=arguments.decimal_comma, **choices).rstrip("\n"))
-    if arguments.format == "excel":  # a formula has no room for comments
-        print(exports.usage(model, arguments.format, **choices), file=sys.stderr)
-    return 0
-
-
-def _given(arguments: Namespace, names: list[str]) -> dict[str, Any]:
-    return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
-
-
 def _settings(arguments: Namespace) -> dict[str, Any]:
-    given = _given(arguments, list(SPECS))
+    given = given_flags(arguments, list(SPECS))
     DEFAULTS.named(**given)  # a bad flag is refused before a large file is read
     return given
 
 
 def _read(arguments: Namespace) -> Table:
-    table = core.read_table(arguments.file, **_reading(arguments))
+    table = core.read_table(arguments.file, **reading_options(arguments))
     if table.unread_note:
         print(f"descentlab: {table.unread_note}", file=sys.stderr)
     return table
-
-
-def _reading(arguments: Namespace) -> dict[str, Any]:
-    return _given(arguments, [field.name for field in fields(ReadOptions)])
 
 
 def _degrees(text: str) -> list[Any]:
@@ -95,18 +76,3 @@ def _degrees(text: str) -> list[Any]:
     if dash and first.isdecimal() and last.isdecimal():
         return list(range(int(first), min(int(last), MAX_DEGREE + 1) + 1))
     return [text]
-
-
-@contextmanager
-def _progress(first: str = "Reading the table…") -> Iterator[Watch]:
-    """One line on a terminal, rewritten as work goes on and cleared at the end."""
-
-    def show(text: str) -> None:
-        if sys.stderr.isatty():
-            print(f"\r{text:<40}\r", end="", file=sys.stderr, flush=True)
-
-    show(first)
-    try:
-        yield Watch(report=lambda task, share: show(f"{task}… {share:.0%}"))
-    finally:
-        show("")
