@@ -1,6 +1,5 @@
 """How much work one job may ask for."""
 
-import math
 from dataclasses import dataclass
 
 MEGABYTE = 2**20
@@ -18,7 +17,6 @@ class Limits:
     """The limits that differ between one's own machine and a server that visitors share."""
 
     file_bytes: int
-    all_files_bytes: float  # every visitor's large files together
     workbook_bytes: int  # once unpacked
     cells: int
     generated_rows: int
@@ -27,7 +25,6 @@ class Limits:
 
 LOCAL = Limits(
     file_bytes=500 * MEGABYTE,
-    all_files_bytes=math.inf,
     workbook_bytes=500 * MEGABYTE,
     cells=250_000_000,
     generated_rows=1_000_000,
@@ -35,7 +32,6 @@ LOCAL = Limits(
 )
 HOSTED = Limits(
     file_bytes=10 * MEGABYTE,
-    all_files_bytes=25 * MEGABYTE,
     workbook_bytes=40 * MEGABYTE,
     cells=2_000_000,
     generated_rows=100_000,

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,7 @@ from core.limits import MEGABYTE, Limits
 from core.settings import DEFAULTS, Settings
 from core.storage.stored import parse_document, reading, require
 from core.storage.upgrade import VERSION
+from core.storage.version1_cells import upgrade_cells
 from core.tables import ReadOptions
 from core.tables.edits import Edits
 from core.tables.samples import Curve
@@ -70,6 +72,12 @@ class Project:
     def with_file(self, upload: Upload, limits: Limits) -> "Project":
         """Once the file that it names is at hand."""
         assert isinstance(self.source, Absent)
+        if self.source.version == 1:
+            with suppress(InputError):  # opening it will say why the file cannot be read
+                settings, options, edits = upgrade_cells(
+                    upload.content, self.settings, self.reading, self.edits, limits
+                )
+                return replace(self, source=upload, settings=settings, reading=options, edits=edits)
         return replace(self, source=upload)
 
 

@@ -66,7 +66,7 @@ def for_spec(spec: Spec, name: str, value: Any, store: Callable[[Any], Any], **m
     more = {"help": spec.help} | more
     if spec.kind is bool:
         bound(st.toggle, spec.label, name, value, store, **more)
-    elif spec.kind is str:
+    elif spec.is_choice:
         bound(st.selectbox, spec.label, name, value, store, options=spec.words, **more)
     elif spec.words or spec.high > 1e10:
         typed_in(spec, spec.label, name, value, store, **more)
@@ -84,9 +84,11 @@ def typed(value: Any) -> str:
 
 def parsed(spec: Spec, text: str) -> Any:
     """As people type: 0,01 and 10,000 are both fine, and nothing at all means the default."""
-    text = text.replace("−", "-")  # the minus sign that the app itself prints
     if not text.strip():
-        return spec.words[0] if spec.words else 0
+        return spec.words[0] if spec.words else spec.kind()
+    if spec.kind is str:
+        return spec.check(text.strip())
+    text = text.replace("−", "-")  # the minus sign that the app itself prints
     if spec.many:
         # A comma parts the values, unless semicolons do or it plainly groups thousands.
         text = text.replace(",", ".") if ";" in text else re.sub(r"(?<=\d),(?=0\d\d(?!\d))", "", text)

@@ -8,13 +8,12 @@ import streamlit as st
 
 from core import InputError
 from core.dataset.overview import left_out_rows
-from core.dataset.rows import Columns
 from core.storage.model_file import FORMAT as MODEL_FORMAT
 from core.storage.project import SUFFIX, TYPED_NAMES, Absent, Sample, Upload, open_project
 from core.support.wording import counted
 from core.tables.samples import CURVE_SPECS
 from dashboard.app_pages.data.typing_in import new_table
-from dashboard.hosting import limits
+from dashboard.hosting import limits, turn_to_read
 from dashboard.samples import GENERATED, OFFERS, sample_project
 from dashboard.session.actions import act
 from dashboard.session.current import literal, loaded, visit
@@ -49,7 +48,9 @@ def source_bar() -> None:
 
 def _take(upload: Upload) -> None:
     if SUFFIX in upload.name.lower():
-        visit().open(open_project(upload.content, limits()))
+        with turn_to_read(upload):
+            project = open_project(upload.content, limits())
+        visit().open(project)
     elif MODEL_FORMAT.encode() in upload.content[:100]:
         raise InputError("This is a model file and holds no rows. Open it on the Predict page.")
     else:
@@ -119,19 +120,19 @@ def rows_in_use() -> None:
     state, table = visit(), loaded().table
     assert state.project
     try:
-        columns: Columns | None = loaded().prepare(state.settings).columns if state.settings.features else None
+        dataset = loaded().prepare(state.settings) if state.settings.features else None
     except InputError:
-        columns = None  # the page says why
+        dataset = None  # the page says why
     total = len(table.frame)
-    used = columns.count_usable() if columns else total
+    used = dataset.rows_used if dataset else len(loaded().frame)
     count = counted(total, "row") if used == total else f"{used:,} of {total:,} rows used"
     st.markdown(f"**{literal(table.name)}** · {count}", width="content")
-    if columns and used < total:
+    if dataset and used < total:
         with st.popover(f"{total - used:,} left out", type="tertiary", key="left-out", on_change="rerun") as why:
             if why.open:
-                listed = left_out_rows(table, columns, state.project.edits.excluded)
+                listed = left_out_rows(dataset.columns, state.project.edits.excluded)
                 st.dataframe(listed, hide_index=True, width=420)
                 if len(listed) < total - used:
                     st.caption(f"The first {len(listed):,} are listed.")
-    if table.unread_note:
+    if table.unread_note and state.page != "Data":  # which lists every note
         st.caption(table.unread_note, width="content")

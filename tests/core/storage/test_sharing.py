@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -29,8 +30,12 @@ SAMPLE = Project(
 )
 
 
+def parameters_of(url):
+    return dict(parse_qsl(urlsplit(url).query, keep_blank_values=True))
+
+
 def opened(url):
-    return link.open_link(dict(parse_qsl(urlsplit(url).query, keep_blank_values=True)))
+    return link.open_link(parameters_of(url))
 
 
 def through_link(project, **more):
@@ -75,6 +80,25 @@ def test_version_1_links_and_project_files_open_whole():
     assert opened(model).model.to_json() == core.load_model(FIXTURES / "model-v1.json").to_json()
     assert open_project((FIXTURES / "project-v1.descentlab").read_bytes(), LOCAL) == old_own
     assert SAMPLE.source.curve.table().iloc[54].tolist() == pytest.approx([0.385709232, 7.297792987])
+
+
+def test_version_1_edits_land_on_the_same_cells_of_a_sheet_that_is_now_read_otherwise():
+    sheet = (book := openpyxl.Workbook()).active
+    for row in [("Dose", "Treated", None), (None, "Mean", "SD"), *((n, 2 * n + 0.5, 0.1 * n) for n in range(1, 9))]:
+        sheet.append(row)
+    for cells in ("A1:A2", "B1:C1"):
+        sheet.merge_cells(cells)
+    book.save(content := io.BytesIO())
+    upload = Upload("book.xlsx", content.getvalue())
+    then = parameters_of((FIXTURES / "links-v1.txt").read_text().split()[1])
+    del then["data"], then["reading"], then["edits"]
+    then |= {"file": upload.name, "digest": upload.digest, "target": "Mean", "features": '["SD"]'}
+    waiting = replace(link.open_link(then).project, edits=Edits(((1, "Mean", 99.0),), (4,)))
+
+    project = waiting.with_file(upload, LOCAL)
+    frame = project.edits.included(project.edits.corrected(core.read_table(upload.content).frame))
+    assert project.settings.target == "Treated Mean"
+    assert frame["Treated Mean"].tolist() == [2.5, 99, 6.5, 8.5, 12.5, 14.5, 16.5]
 
 
 def test_a_workbook_travels_as_text_with_the_same_rows():
