@@ -15,6 +15,7 @@ from core.tables import column_kind, id_columns
 _FEWEST_GROUPS = 4  # with fewer, no curve could be both fitted and checked
 _FEW_SETTINGS = 30
 _MOST_REPLICATES = 20  # few values with more rows each are a rating or a count: new rows will have those same values
+_CHANCE_TIES = 0.1  # a smaller share of repeats is what rounding gives, and leaves the textbook's folds alone
 _ROWS_LOOKED_AT = 50_000  # in a larger table, a twin is too small a share of the training rows to matter
 
 
@@ -71,7 +72,7 @@ def _by_setting(columns: Columns, positions: Indices) -> Groups | None:
     most_values = 0
     for column in numeric:
         most_values = max(most_values, len(pd.unique(column.to_numpy()[some])))
-        if most_values == len(some) or (some is not positions and most_values > len(some) / 2):
+        if most_values > len(some) * (1 - _CHANCE_TIES if some is positions else 0.5):
             return None
     if most_values < _FEWEST_GROUPS:
         return None
@@ -81,7 +82,7 @@ def _by_setting(columns: Columns, positions: Indices) -> Groups | None:
         numbers = codes if len(columns.features) == 1 else pd.factorize(numbers * len(values) + codes)[0]
     groups = Groups(numbers, f"the same {columns.features[0]!r}" if len(columns.features) == 1 else "the same features")
     is_discrete = groups.count < _FEW_SETTINGS and len(positions) > _MOST_REPLICATES * groups.count
-    return None if is_discrete or groups.count == len(positions) else groups
+    return None if is_discrete or groups.count > (1 - _CHANCE_TIES) * len(positions) else groups
 
 
 def _joined(first: Groups, second: Groups) -> Groups:

@@ -257,6 +257,9 @@ def test_any_settings_on_any_small_table_give_a_model_or_the_products_own_error(
     try:
         result = core.fit(frame, target="y", **settings)
     except InputError as error:
+        # A table with rows to spare and a sound feature is refused only for a degree that its other features lack.
+        is_ample = rows >= 60 and np.ptp(frame.x) > 1e-6 and "x" in settings["features"]
+        assert not is_ample or re.search("Use degree|Add rows or a penalty|leave-one-out", str(error), re.I), error
         assert str(error).endswith(".")
         return
     assert "nan" not in str(result.verdict).split()
@@ -315,10 +318,42 @@ def test_a_rare_yes_or_level_does_not_hide_the_curve(rare):
     assert core.fit(frame.assign(promo=frame.promo == 1), target="y", per_level=True).model.degree >= 2
 
 
-def test_more_features_than_rows_asks_for_a_penalty():
+def test_more_features_than_rows_needs_a_penalty_only_for_a_named_degree():
     frame = noisy_table(10, features=[f"x{n}" for n in range(15)])
+    assert np.isfinite(core.fit(frame, target="y").model.predict(frame)).all()
     with pytest.raises(InputError, match="Add rows or a penalty"):
-        core.fit(frame, target="y")
+        core.fit(frame, target="y", degree=1)
+
+
+def test_calls_that_are_put_wrongly_get_the_products_own_error(tmp_path):
+    frame = noisy_table(features=("a", "b"))
+    model = core.fit(frame, target="y", degree=1).model
+    for call, message in (
+        (lambda: core.fit(frame, "y"), "by its name"),
+        (lambda: core.fit([1, 2], target="y"), "DataFrame"),
+        (lambda: model.predict({"a": [1, 2], "b": [1, 2, 3]}), "same length"),
+        (lambda: model.predict_proba(frame), "no classes"),
+        (lambda: model.save(tmp_path / "absent" / "model.json"), "cannot be saved"),
+    ):
+        with pytest.raises(InputError, match=message):
+            call()
+
+
+def test_a_dataframe_is_typed_as_a_file_is():
+    path = outside("files/insurance.csv")
+    from_pandas, from_file = (
+        core.fit(each, target="charges", degree=1) for each in (pd.read_csv(path), core.read_table(path))
+    )
+    assert from_pandas.model.coefficients == approx(from_file.model.coefficients)
+    assert round(from_pandas.train.r2, 2) == 0.75
+
+
+@pytest.mark.parametrize(
+    ("file", "features"),
+    [("files/insurance.csv", 6), ("choices/ten-features.csv", 1), ("choices/leaked-target.csv", 1)],
+)
+def test_a_table_opens_on_all_columns_only_where_they_do_clearly_better(file, features):
+    assert len(core.open_table(core.read_table(outside(file))).features) == features
 
 
 @pytest.mark.parametrize(

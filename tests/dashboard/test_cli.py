@@ -50,7 +50,8 @@ def test_the_8572_steps_as_json(run):
 def test_the_text_has_the_equation_the_rows_left_out_and_the_verdict(run):
     _, out, _ = run(FIT)
     assert out.startswith("Price = 8.5415")
-    assert "line 12: Price is missing" in out
+    assert "line 12 (Price is missing)" in out
+    assert "standard error" in out
     assert "Good fit: degree 1" in out
 
 
@@ -71,6 +72,7 @@ def test_divergence_exits_with_1_saves_nothing_and_names_flags_that_work(run, tm
         (f"{FIT} --start -1e3 2 3 --degree 1", "Give 2 values"),
         (f"{FIT} --out nowhere/model.json", "cannot be saved"),
         (f"{FIT} --out prices.csv", "would be lost"),
+        (f"{FIT} --formula a*size --degree 2", "setting of the polynomial"),
         ("sweep prices.csv --target price --degrees 1-99", "Degree must be"),
         ("predict prices.csv prices.csv", "model file is damaged"),
         ("export absent.json --format c", "cannot be read"),
@@ -120,8 +122,35 @@ def test_real_files_fit_and_predict_with_no_option(run, case):
     assert f"R² {case['r2']:.4g}" in err
 
 
-def test_core_and_the_fit_command_import_no_front_end():
-    script = "import sys, pkgutil, core, dashboard.cli\n"
-    script += "for module in pkgutil.walk_packages(core.__path__, 'core.'): __import__(module.name)\n"
-    script += "print([name for name in ('streamlit', 'plotly') if name in sys.modules])"
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).strip() == "[]"
+def test_out_replaces_a_model_and_no_other_file(run, tmp_path):
+    (tmp_path / "thesis.json").write_text('{"chapter": 1}')
+    assert [run(f"{FIT} --out {name}")[0] for name in ("model.json", "model.json", "thesis.json")] == [0, 0, 2]
+    assert (tmp_path / "thesis.json").read_text() == '{"chapter": 1}'
+
+
+def test_every_row_and_column_that_is_left_out_is_in_the_text_and_the_json(run, tmp_path):
+    rows = "".join(f"{n},note {n},7,{n % 7},{'' if n == 3 else n % 7 * 2 + n % 2}\n" for n in range(1, 21))
+    (tmp_path / "wide.csv").write_text(f"A title\nid,remark,flat,x,y\n{rows}")
+    text, notes = run("fit wide.csv --target y")[1], json.loads(run("fit wide.csv --target y --json")[1])["notes"]
+    for named in ("'id'", "'remark'", "'flat'", "line 1 (title)", "line 5 (y is missing)"):
+        assert named in text
+        assert named in " ".join(notes)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("words", "unused"),
+    [
+        (["--help"], {"numpy", "pandas"}),
+        (["export", "tests/fixtures/model-v1.json", "--format", "c"], {"scipy", "core.api", "streamlit", "plotly"}),
+        (["fit", "TABLE", "--target", "price"], {"streamlit", "plotly", "scipy.stats"}),
+    ],
+)
+def test_a_verb_imports_only_what_it_uses(words, unused, tmp_path):
+    (tmp_path / "prices.csv").write_text(PRICES)
+    words = [str(tmp_path / "prices.csv") if word == "TABLE" else word for word in words]
+    command = [sys.executable, "-X", "importtime", "-m", "dashboard.cli", *words]
+    listed = subprocess.run(command, cwd=ROOT, text=True, capture_output=True, check=True).stderr
+    imported = {line.split("|")[-1].strip() for line in listed.splitlines()}
+    assert "core.settings" in imported
+    assert not imported & unused

@@ -60,8 +60,13 @@ def test_iterates_equal_a_plain_loop(optimizer, size, extra):
     ]
     strength = {extra["penalty"]: 4} if "penalty" in extra else {}
     whitener = np.linalg.inv(np.linalg.cholesky(X.T @ X / 50)).T if extra.get("precondition") else None
+    tau = np.inf
+    if "schedule" in extra:
+        # As docs/mathematics.md has it.
+        tau = 8 / (0.004 * (1 if whitener is not None else np.linalg.eigvalsh(X.T @ X / 50)[0]))
+        tau = tau if whitener is not None or optimizer == "batch" else min(tau, steps / 100)
     expected = reference_path(
-        X, y, batches[:steps], size, 0.004, extra.get("update"), tau=result.run.rate.tau, whitener=whitener, **strength
+        X, y, batches[:steps], size, 0.004, extra.get("update"), tau=tau, whitener=whitener, **strength
     )
     history = result.run.history
     assert history.steps == steps
