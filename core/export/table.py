@@ -74,7 +74,9 @@ def _numbers(column: pd.Series, dialect: Dialect) -> pa.Array:
     """The shortest digits that read back exactly. msgspec finds them several times faster than Arrow."""
     if column.dtype != np.float64 or not len(column) or np.isinf(column).any():
         return _quoted(pc.replace_substring(_array(column).cast(pa.string()), ".", dialect.decimal), dialect)
-    text = (msgspec.json.encode(column.tolist())[1:-1] + b",").replace(b".0,", b",").replace(b"null", b"")
+    text, values = msgspec.json.encode(column.tolist())[1:-1] + b",", column.to_numpy()
+    if np.isnan(values).any() or (values == np.rint(values)).any():
+        text = text.replace(b".0,", b",").replace(b"null", b"")
     ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord(",")) - np.arange(len(column))
     digits = text.translate(bytes.maketrans(b".", dialect.decimal.encode()), b",")
     cells = from_bytes(np.frombuffer(digits, np.uint8), np.append(0, ends).astype(np.int32))

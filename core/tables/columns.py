@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from core.tables.date_numbers import are_dates, dates_from_numbers
 from core.tables.date_spelling import is_date, lacks_year
-from core.tables.dates import DURATION, parse_dates
+from core.tables.dates import DURATION, WEEK_NAME, parse_dates
 from core.tables.grid import Column
 from core.tables.labels import as_str, parse_labels
 from core.tables.numbers import parse_numbers
@@ -21,10 +21,12 @@ from core.tables.strings import GLANCE, Strings, among, cells_at, matches, sprea
 from core.tables.table import MAX_LISTED, UNKNOWN, ColumnFormat, shortened
 
 FEW_NUMBERS = 10
+YEAR_AND_WEEK = re.compile("(?:19|20)[0-9]{2}[0-5][0-9]")
 POSTCODE_NAME = re.compile(r"(?<![a-z])(?:zip|post(?:al)?.?code|zip.?code|plz|fips)(?![a-z])", re.IGNORECASE)
-CLOCK_NAME = re.compile(r"year|month|week|day|hour|min|sec|time|date|doy|^(?:yy|mm|dd|hh|hhmm)$", re.IGNORECASE)
+CLOCK_NAME = re.compile(r"year|month|week|day|hour|min|sec|time|date|doy|^(?:yy|mm|dd|hh|hr|hhmm)$", re.IGNORECASE)
 
 
+@np.errstate(over="ignore")
 def type_column(
     name: str, text: Strings, options: ReadOptions, known: ColumnFormat = UNKNOWN, stored: np.ndarray | None = None
 ) -> Column:
@@ -37,6 +39,8 @@ def type_column(
         return Column(labels.astype("category") if kind == "category" else labels)
 
     glance = _glance(text)
+    if kind != "number" and WEEK_NAME.search(name) and glance and all(map(YEAR_AND_WEEK.fullmatch, glance)):
+        text, glance = pc.replace_substring_regex(text, r"(\d{4})(\d\d)", r"\1-\2"), ["2021-01"]
     dates = sum(map(is_date, glance))
     if (kind == "date" and dates) or (kind != "date" and dates > len(glance) / 2):
         column = _dates(name, text, options, replace(known, unit=DURATION) if kind == "number" else known)
@@ -172,7 +176,7 @@ def _are_codes(name: str, glance: list[str]) -> bool:
     padded = [cell for cell in glance if cell[0] == "0" and len(cell) > 1]
     steps = np.diff([float(cell) for cell in glance])
     is_count = (steps > 0).all() and np.ptp(steps if len(steps) else 0) <= 1
-    is_padded = any(len(cell) > 2 for cell in padded) or len(padded) > 0.8 * len(glance)
+    is_padded = any(len(cell) > 2 for cell in padded) or (bool(padded) and len(set(glance)) <= min(12, len(glance) / 2))
     return bool(POSTCODE_NAME.search(name)) or (is_padded and not is_count)
 
 

@@ -95,7 +95,7 @@ _PATTERNS = tuple(
         rf"{_NAME}[-/]{_ANY_YEAR}",
         rf"{_LIKELY_YEAR}(?:[-/M年]|[- ]?(?P<week>K?W))(?P<month>\d\d?)月?",
         rf"{_YEAR}年",
-        rf"(?P<month>0?[1-9]|1[0-2])[-/.]{_YEAR}",
+        rf"(?P<month>0?[1-9]|1[0-2]|[1-5]\d(?!\.))[-/.]{_YEAR}",
         rf"{_YEAR}[- ]?Q(?P<quarter>[1-4])",
         rf"Q(?P<quarter>[1-4])[-/ ]{_YEAR}",
     )

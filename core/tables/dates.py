@@ -139,8 +139,9 @@ def _days(
     day_first = calendar_days(year, month, day)
     if order == SEASONS or (is_month.sum() > 1 and (month == (year + 1) % 100)[is_month].all()):  # 2010-11, 2011-12
         return Column(np.where(is_month, calendar_days(year, 1, 1), day_first), ColumnFormat(date_order=SEASONS))
-    # 2021-13 and 2021-14 show that 2021-01 is a week. Under the name "week", so does a series that is not monthly.
-    is_weekly = is_month.any() and (weekly or np.count_nonzero(is_month & (month > 12)) > 1)
+    # 2021-01 is a week where the name says so, or the count goes on past 12.
+    is_late = is_month & (month > 12)
+    is_weekly = is_month.any() and (weekly or is_late.sum() > 1 or (np.diff(month)[is_late[1:]] == 1).any())
     if order == WEEKS or is_weekly or WEEK in form:
         fourth = calendar_days(year, 1, 4)  # always in week 1
         mondays = fourth + (7 * (month - 1) - np.nan_to_num(pd.DatetimeIndex(fourth).day_of_week)).astype(
@@ -207,7 +208,7 @@ def _times(name: str, form: np.ndarray, clock: np.ndarray, is_duration: bool, is
     is_clock = passes_midnight or (6 <= hours.max() <= 24 and (_in_order(hours) or np.ptp(hours) >= 8))
     is_named = bool(DURATION_NAME.search(name)) and not (clock[is_long] % (HOUR // 60)).any()
     if is_duration or (not is_forced and (is_named or not (is_long.any() or is_clock))):
-        note = "holds durations: 3:45 is read as 3.75"
+        note = "holds times such as 3:45, read as 3.75"
         return Column(np.where(known, clock / HOUR, np.nan), ColumnFormat(DURATION), note=note)
     if passes_midnight:
         clock[known] += np.append(0, (steps < 0).cumsum()) * 24 * HOUR

@@ -21,7 +21,7 @@ from core.support.threads import in_threads
 from core.tables.grid import Grid, check_shape
 from core.tables.header import Layout, find_layout
 from core.tables.options import WHITE_SPACE, ReadOptions
-from core.tables.rows import Row, extent, is_comment, sample_rows
+from core.tables.rows import extent, is_comment, sample_rows
 from core.tables.separator import find_separator, split_rows
 from core.tables.spelling import is_value, is_word
 from core.tables.strings import among, strings
@@ -69,7 +69,7 @@ def read_delimited(data: Bytes, options: ReadOptions, limits: Limits, follow_spa
             if suits_arrow and (grid := _regular_block(data, block, layout, separator)):
                 return grid
         text = data[block.start : block.stop].splitlines(keepends=True)
-        return _grid_of_rows(list(split_rows(text, separator, block.lines.start)), layout, separator)
+        return _irregular_block(text, block.lines.start, layout, separator)
 
     grids = in_threads(read, blocks)
     if sum(len(grid.lines) for grid in grids) < len(lines):  # some cells span lines
@@ -123,15 +123,22 @@ def _regular_block(data: Bytes, block: Block, layout: Layout, separator: str) ->
     return Grid(layout.header, table.columns[:width] + absent, block.lines)
 
 
-def _grid_of_rows(rows: list[Row], layout: Layout, separator: str) -> Grid:
-    width, misfits, remarks, fitted = len(layout.header), {}, [], []
+def _irregular_block(text: list[bytes], first_line: int, layout: Layout, separator: str) -> Grid:
+    width, misfits, remarks, fitted, lines = len(layout.header), {}, [], [], []
     named = extent(layout.header) or width
-    for line, cells, _ in rows:
+    for line, cells, _ in split_rows(text, separator, first_line):
         is_long = len(cells) > width and extent(cells) > named
-        # A word after a last column of values has pushed nothing aside.
-        if is_long and named - 1 in layout.value_columns and is_value(cells[named - 1].strip()):
-            is_long = not is_word(next(filter(None, map(str.strip, cells[named:]))))
-            remarks += [line] * (not is_long)
+        # A remark has pushed nothing aside if it follows a last column of values, or a gap in an aligned row.
+        if is_long:
+            apart = re.split(r"\s\s++|\t", text[line - first_line].decode(errors="replace").strip())
+            is_aligned = separator == WHITE_SPACE and len(apart) in (width, width + 1)
+            own = [cell.strip() for cell in (apart if is_aligned else cells)]
+            holds_values = all(is_value(own[place]) for place in layout.value_columns if place < named)
+            if (is_aligned and holds_values) or (named - 1 in layout.value_columns and is_value(own[named - 1])):
+                extra = next(filter(None, own[named:]), "")
+                if not is_value(extra) and (separator == WHITE_SPACE or is_word(extra)):
+                    cells, is_long = own[:named], False
+                    remarks += [line] * bool(extra)
         # With spaces for separators, nothing shows which field a short row lacks.
         is_short = separator == WHITE_SPACE and len(cells) < width and any(cells)
         # Where rows may end with an empty field, an empty one too many hides that 1,020 was cut in two.
@@ -139,9 +146,10 @@ def _grid_of_rows(rows: list[Row], layout: Layout, separator: str) -> Grid:
         if is_long or is_short or (is_cut and _has_cut_number(cells[:named], layout)):
             misfits[line] = shortened(f"{len(cells)} fields for {named} columns: {separator.join(cells)}")
             cells = [*cells[: named - 1], separator.join(cells[named - 1 :])]
+        lines.append(line)
         fitted.append(cells if len(cells) == width else (cells + [""] * width)[:width])
     columns = [strings(column) for column in zip(*fitted, strict=True)]
-    return Grid(layout.header, columns, np.array([row.line for row in rows]), misfits, tuple(remarks))
+    return Grid(layout.header, columns, np.array(lines), misfits, tuple(remarks))
 
 
 def _has_cut_number(cells: list[str], layout: Layout) -> bool:

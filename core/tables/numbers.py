@@ -44,8 +44,7 @@ def parse_numbers(
     if len(dresses) > 1 or known.unit == "%":
         places = {dress: place for place, dress in enumerate(dresses)}
         worn = [piece.worn(places) if isinstance(piece, _Shapes) else np.zeros(len(piece), int) for piece in read]
-        known = known if stored is not None else replace(known, percent_as_fraction=False)
-        column = on_one_scale(name, values, np.concatenate(worn), dresses, known)
+        column = on_one_scale(name, values, np.concatenate(worn), dresses, known, stored is not None)
     if not (decimal or column.doubt):
         for piece, end in zip(read, np.cumsum(list(map(len, read))), strict=True):
             if isinstance(piece, _Shapes) and (rows := piece.two_ways()):

@@ -20,14 +20,15 @@ NEGATIVE_CODE = re.compile(r"-(?:99+(?:\.9+)?|999\.25|888+|777+|3276[78])")
 POSITIVE_CODE = re.compile(r"999+(?:\.9+)?")
 
 
-def on_one_scale(name: str, values: np.ndarray, worn: np.ndarray, dresses: list[Dress], known: ColumnFormat) -> Column:
+def on_one_scale(
+    name: str, values: np.ndarray, worn: np.ndarray, dresses: list[Dress], known: ColumnFormat, is_stored: bool
+) -> Column:
     """`worn` has each cell's place in `dresses`, of which the first is bare. `known` is the scale to reach, if any."""
     is_number = ~np.isnan(values)
     counts = np.bincount(worn[is_number], minlength=len(dresses))
 
-    def size(places: list[int]) -> float:
-        sizes = np.abs(values[np.isin(worn, places) & is_number & (values != 0)])
-        return float(np.median(sizes)) if len(sizes) else np.nan
+    def sizes(places: list[int]) -> np.ndarray:
+        return np.abs(values[np.isin(worn, places) & is_number & (values != 0)])
 
     signs = Counter[str]()
     for dress, count in zip(dresses, counts, strict=True):
@@ -40,7 +41,9 @@ def on_one_scale(name: str, values: np.ndarray, worn: np.ndarray, dresses: list[
     is_abbreviated = known.abbreviated or len({multipliers[place] for place in short}) > 1
     if short and not is_abbreviated:
         plain = [place for place, dress in enumerate(dresses) if not dress.suffix]
-        is_abbreviated = bool(sign and known.unit == sign) or size(short) * multipliers[short[0]] < 100 * size(plain)
+        is_abbreviated = bool(sign and known.unit == sign) or _middle(sizes(short)) * multipliers[
+            short[0]
+        ] < 100 * _middle(sizes(plain))
 
     factors, units = np.ones(len(dresses)), []
     for place, dress in enumerate(dresses):
@@ -61,11 +64,12 @@ def on_one_scale(name: str, values: np.ndarray, worn: np.ndarray, dresses: list[
 
     note = ""
     if unit == "%" and counts[0]:
-        shown, bare = size([place for place, own in enumerate(units) if own == "%"]), size([0])
-        if shown > 10 * bare or (known.percent_as_fraction and np.isnan(shown) and bare < 1):
-            factors[0], note = 100, "has percentages and fractions: 0.08 is read as 8%"
-        elif np.isnan(shown) and np.abs(values[is_number]).max() <= 1 and bare < 1:
-            factors[0] = np.nan  # 0.04 may be 4% or 0.04%
+        shown, bare = sizes([place for place, own in enumerate(units) if own == "%"]), sizes([0])
+        are_small = len(bare) and bare.max() <= 1 and bare.min() < 1
+        # A workbook holds every percentage as a fraction, whichever cells show it as one.
+        if _middle(shown) > 10 * _middle(bare) or (are_small and (is_stored or shown.min(initial=np.inf) >= 1)):
+            is_sure = len(shown) or (is_stored and known.percent_as_fraction)  # else 0.04 may be 4% or 0.04%
+            factors[0], note = (100, "has fractions for percentages: 0.08 is read as 8%") if is_sure else (np.nan, "")
 
     if (factors != 1).any():
         scaled = values * factors[worn]
@@ -74,6 +78,10 @@ def on_one_scale(name: str, values: np.ndarray, worn: np.ndarray, dresses: list[
     is_mixed = known.unit is None and not unit and len(rivals) > 1 and 2 * counts[0] < counts.sum()
     written = ColumnFormat(unit, abbreviated=is_abbreviated)
     return Column(values, written, doubt="units" if is_mixed else "", example=int(np.argmax(worn > 0)), note=note)
+
+
+def _middle(values: np.ndarray) -> float:
+    return float(np.median(values)) if len(values) else np.nan
 
 
 def _usual_unit(units: list[str], counts: np.ndarray, sign: str) -> str:
@@ -99,6 +107,7 @@ def _tidy(values: np.ndarray) -> np.ndarray:
         return np.where(np.abs(values) > 1e-8, np.round(values * shift) / shift, values)
 
 
+@np.errstate(over="ignore")
 def missing_codes(values: np.ndarray) -> list[float]:
     """Codes such as -999 that lie far from the column's other values."""
     codes: list[float] = []

@@ -11,7 +11,7 @@ from core.tables.spelling import is_value
 
 SEPARATORS = ("\t", ";", "|", WHITE_SPACE, ",")  # a tie goes to the one less often found inside a cell
 # Between spaces: a quoted field, or a word with the bracketed unit that follows it.
-SPACED_FIELD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\w[^ \t]* [(\[][^\d\s)\]][^)\]]{0,30}[)\]](?!\S)|[^ \t]+)')
+SPACED_FIELD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^\W\d][^ \t]* [(\[][^\d\s)\]][^)\]]{0,30}[)\]](?!\S)|[^ \t]+)')
 ALIGNED_NUMBERS = re.compile(r"(?<!\S)[-+]?[0-9.]+ {2,}[-+]?[0-9.]+(?!\S)")
 
 

@@ -81,6 +81,8 @@ def _chance(value: float, total: float, count: int, above: np.ndarray) -> float:
     if is_sum and abs(value) > np.nanmax(np.abs(above)):
         is_doubling = abs(value - 2 * above[-1]) <= step
         return 1.0 if is_doubling else max(0.1 * step / abs(value), 1e-4) * (50 if count < 5 else 1)
+    if count >= 5 and step < min(map(_last_place, above[~np.isnan(above)][-50:])):  # it has digits that data lack
+        return 1e-3
     return float(np.clip(step / (2.5 * np.nanstd(above)), 1e-3, 1))
 
 

@@ -17,7 +17,7 @@ FOOTER_ROWS = 100
 TITLE_ROWS = 6
 
 _SUM = "(?:grand |sub-? ?)?total[se]?|summ?[ea]?|gesamt(?:summe)?|insgesamt|somme|soma|totaal|итого|合[计計]|总计"
-_AVERAGE = r"mean|average|avg\.?|median|std\.? ?(?:dev\.?)?|mittelwert|moyenne|平均"
+_AVERAGE = r"mean|average|avg\.?|median|std\.? ?(?:dev\.?)?|mittelwert|durchschnitt|promedio|ø|moyenne|平均"
 TOTAL_LABEL = re.compile(rf"(?:{_SUM}|{_AVERAGE}|Σ) ?(?:\(.*\))? ?:?", re.IGNORECASE)
 # Max is also a name and SD a state, so these need another sign that the row is not data.
 WEAK_TOTAL_LABEL = re.compile(r"(?:min(?:imum)?|max(?:imum)?|count|sd|n)\s*:?", re.IGNORECASE)

@@ -140,6 +140,7 @@ def test_a_long_column_of_many_shapes(odd, monkeypatch):
         ("v", ["2020-52", "2020-53", "2021-01"]),
         ("v", ["2020-W52", "2020-W53", "2021W01"]),
         ("KW", ["2021-01", "2021-02"]),
+        ("week", ["202152", "202201"]),
     ],
 )
 def test_weeks_are_their_mondays(name, cells):

@@ -231,3 +231,8 @@ def test_two_rows_of_names_are_joined_where_one_is_not_enough(header, names):
     table = read(text)
     assert (list(table.frame), len(table.frame)) == (names, 3)
     assert list(read(text, header_line=table.detected.header_line).frame) == names
+
+
+def test_a_gap_sets_a_remark_apart_from_a_last_column_of_words():
+    table = read("x  site\n1  Bonn\n2  Bonn\n3  New York\n4  Bonn   not checked\n5  Ulm\n")
+    assert columns(table)["site"] == ["Bonn", "Bonn", "New York", "Bonn", "Ulm"]

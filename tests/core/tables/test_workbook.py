@@ -149,3 +149,8 @@ def test_a_code_padded_by_its_format_is_a_label():
 
     data = workbook(padded, Data=[["area", "y"], [2134, 1], [10027, 2], [2134, 3], [10027, 4]])
     assert read_table(data).frame["area"].tolist() == ["02134", "10027"] * 2
+
+
+def test_fractions_with_no_percent_format_are_on_the_scale_of_those_with_one():
+    data = workbook(lambda sheet: setattr(sheet["A2"], "number_format", "0.0%"), Data=[["p"], [0.002], [0.3], [0.5]])
+    assert read_table(data).frame["p"].tolist() == [0.2, 30, 50]
