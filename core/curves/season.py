@@ -18,7 +18,6 @@ YEAR = 365.2425  # days
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _ADJECTIVES = {"year": "yearly", "week": "weekly", "day": "daily"}
 _MOST_STEPS_IN_FULL, _HARMONICS_OF_MORE = 53, 12  # each week of a year can have its own height, but not each day
-_MOST_WEEKEND_HARMONICS = 8
 _MOST_SHIFTS = 24
 
 
@@ -82,11 +81,14 @@ def _within_a_week(clock: Clock, step: float, x: Floats) -> list[Season]:
     day = _season("day", clock.per_day, clock.days, 1, step, x)
     if not (seen.min() < 5 <= seen.max()):
         return [day, week]
-    # People keep other hours at the weekend.
-    is_weekend = call("greater", weekday, 4)
-    count = sum(harmonic <= _MOST_WEEKEND_HARMONICS for harmonic in day.harmonics)
-    products = (Term(f"weekend × {t.name}", is_weekend * t.expression, f"weekly {SEASON}") for t in day.terms[:count])
-    return [day, week, replace(week, terms=tuple(products), harmonics=day.harmonics[:count])]
+    # People keep other hours at the weekend, and on the days beside it.
+    days = {"weekend": call("greater", weekday, 4)} | {WEEKDAYS[n]: call("equals", weekday, n) for n in (6, 4, 0)}
+    seasons = [day, week]
+    for name, is_day in days.items():
+        count = sum(harmonic <= (8 if name == "weekend" else 4) for harmonic in day.harmonics)
+        terms = (Term(f"{name} × {t.name}", is_day * t.expression, f"weekly {SEASON}") for t in day.terms[:count])
+        seasons.append(replace(week, terms=tuple(terms), harmonics=day.harmonics[:count]))
+    return seasons
 
 
 def _season(name: str, period: float, count: Expression, turn: float, step: float, x: Floats) -> Season:
