@@ -87,7 +87,7 @@ def _within_a_week(clock: Clock, step: float, x: Floats) -> list[Season]:
     for name, is_day in days.items():
         count = sum(harmonic <= (8 if name == "weekend" else 4) for harmonic in day.harmonics)
         terms = (Term(f"{name} × {t.name}", is_day * t.expression, f"weekly {SEASON}") for t in day.terms[:count])
-        seasons.append(replace(week, terms=tuple(terms), harmonics=day.harmonics[:count]))
+        seasons.append(replace(week, terms=tuple(terms), harmonics=tuple(7 * each for each in day.harmonics[:count])))
     return seasons
 
 

@@ -76,6 +76,10 @@ class Regression:
             return np.full((1 if self.is_line else 2, 1), drift / knots.span) if self.has_drift else np.empty((0, 0))
         covariance = knots.covariance(structure.slope_share)
         covariance[-1, -1] += 1e-9
+        if structure.errors.kept == 1:
+            # A walk's latest residuals are no noise: it goes on from where it is.
+            last = np.arange(knots.even, len(knots.times) - 1)
+            covariance[last, last] += structure.errors.redundancy * knots.span / np.diff(knots.times)[last]
         middles = np.append((knots.times[1:] + knots.times[:-1]) / 2, knots.times[-1])
         wander = np.linalg.cholesky(covariance) * np.sqrt(structure.wander / self.weights_at(middles))[:, None]
         if not self.has_drift:
@@ -179,7 +183,7 @@ class Regression:
             terms[place] += ahead if math.isinf(life) else -life * span * np.expm1(-ahead / (life * span))
         design = self.coordinates.to_parameters.T @ terms
         variance = np.einsum("ih,ij,jh->h", design, covariance, design)
-        variance *= 1.0 if structure.wander else structure.redundancy
+        variance *= 1.0 if structure.wander else structure.errors.redundancy
         variance += (len(self.table) - trend) / self.weights.sum()
         if not self.has_drift:
             variance += structure.drift_error * (ahead / span) ** 2

@@ -30,7 +30,6 @@ Searcher = Callable[[Dataset, Settings, Watch], Search]
 
 _FEWEST_MOMENTS = 8
 _MOST_ROWS_SCORED = 16_000
-_PLAIN_SLOPE = 4.0  # its squared t statistic
 _MOST_PARAMETERS_OF_A_LAW = 5
 _AS_CLOSE = 1.5  # the variance that it leaves, against the trend's
 _LEAST_SHARE_OF_A_LAW = 0.7  # of y's variance
@@ -161,7 +160,7 @@ def _against_repeating(found: Search, regression: Regression, dataset: Dataset) 
 
 def _straight(regression: Regression, dataset: Dataset, settings: Settings, watch: Watch) -> Search:
     """A line, or the mean, with errors that know nothing of each other."""
-    degree, history = int(regression.structure.drift_strength > _PLAIN_SLOPE), regression.history
+    degree, history = int(regression.has_drift), regression.history
     sweep = sweep_polynomials(dataset, settings, watch)
     trend = "a straight trend" if degree else "no trend"
     found = replace(

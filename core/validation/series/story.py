@@ -28,7 +28,7 @@ def story(regression: Regression) -> str:
     if math.isfinite(regression.half_life):
         name, period = max(structure.seasons.items(), key=lambda season: season[1])
         age = counted(round(regression.half_life / period), name if name.isalpha() else "season")
-        sentences.append(f"The season's shape changes, so a row counts half as much for every {age} of its age.")
+        sentences.append(f"Its latest shape forecasts best, so a row counts half as much for every {age} of its age.")
     return " ".join(sentences)
 
 

@@ -9,14 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.support.arrays import Floats, Indices
+from core.validation.series.errors import Errors
 from core.validation.series.history import Block, History
 
 _SLOPE_SHARES = np.array([0, 0.25, 0.5, 0.75, 0.97])
 _WANDERS = 16
-_EVIDENCE_FOR_LOG, _EVIDENCE_FOR_WANDER = 2.0, 1.0  # gains in log-likelihood
+_EVIDENCE = 2.0  # the gain in log-likelihood that a logarithm, or a trend that bends, has to bring
 _LEAST_NEW_SHARE = 0.02  # of a wave, once the terms before it are taken out
-_CHANCE = 0.005  # the p-value under which a season is real
-_PLAIN_REDUNDANCY = 1.5
+_CHANCE = 0.005  # the p-value under which a season is real; less, the more harmonics there are to try
+_PLAIN_REDUNDANCY = 3.0
 _WORTH_A_TERM = 1.5  # its squared t statistic
 
 
@@ -37,7 +38,7 @@ class Structure:
     is_log: bool
     wander: float  # 0 for a straight trend
     slope_share: float  # of the wander; the rest is the level's
-    redundancy: float  # how many rows tell as much about the level as one would with independent errors
+    errors: Errors
     drift_error: float  # the variance of the whole history's slope
     drift_strength: float  # its squared t statistic
     effects: tuple[Effect, ...]
@@ -95,23 +96,22 @@ class _Regression:
     def structure(self, is_named: bool) -> Structure:
         scale, wander, slope_share = self._trend(1.0)
         theta, covariance, residuals = self._fit(scale, wander, slope_share)
-        serial = min(max(residuals[1:] @ residuals[:-1] / (residuals @ residuals + 1e-24), 0), 0.98)
-        if (redundancy := (1 + serial) / (1 - serial)) > _PLAIN_REDUNDANCY:
+        if (redundancy := Errors.of(residuals).redundancy) > _PLAIN_REDUNDANCY:
             # A warm spell that passes is not a change of climate.
             scale, wander, slope_share = self._trend(redundancy, scale)
             theta, covariance, residuals = self._fit(scale, wander, slope_share)
         noise = (residuals @ residuals + theta[self.fixed :] @ theta[self.fixed :] + 1e-24) / self.freedom
-        effects = []
+        effects, errors = [], Errors.of(residuals)
         for number, block in enumerate(self.blocks):
             places = 1 + np.flatnonzero(self.owners[self.kept] == number)
             if not len(places):
                 continue
-            estimate, errors = theta[places] / np.sqrt(noise), covariance[np.ix_(places, places)]
-            if effect := self._effect(block, self.kept[places - 1], estimate, errors, residuals, is_named):
+            estimate, variances = theta[places] / np.sqrt(noise), covariance[np.ix_(places, places)]
+            if effect := self._effect(block, self.kept[places - 1], estimate, variances, errors, is_named):
                 effects.append(effect)
-        drift_error = float(covariance[0, 0] * (1.0 if wander else redundancy))
+        drift_error = float(covariance[0, 0] * (1.0 if wander else errors.redundancy))
         strength = float(theta[0] ** 2 / (noise * drift_error))
-        return Structure(self.logs[scale], wander, slope_share, redundancy, drift_error, strength, tuple(effects))
+        return Structure(self.logs[scale], wander, slope_share, errors, drift_error, strength, tuple(effects))
 
     def _fit(self, scale: int, wander: float, slope_share: float) -> tuple[Floats, Floats, Floats]:
         """θ, its covariance and the residuals."""
@@ -139,51 +139,37 @@ class _Regression:
         squares = np.maximum(np.diag(left)[pieces:] - wanders[:, None] / (1 + gains) @ pulls, 1e-12 * rows)
         likelihoods = -(freedom * np.log(squares) + np.log1p(gains).sum(axis=-1, keepdims=True)) / 2
         if scale is None:
-            scale = int(np.argmax(likelihoods.max(axis=(0, 1)) - _EVIDENCE_FOR_LOG * np.array(self.logs)))
+            scale = int(np.argmax(likelihoods.max(axis=(0, 1)) - _EVIDENCE * np.array(self.logs)))
         likelihood = likelihoods[..., scale]
-        if likelihood.max() - likelihood[0, 0] < _EVIDENCE_FOR_WANDER:
+        if likelihood.max() - likelihood[0, 0] < _EVIDENCE:
             return scale, 0.0, 0.0
         belief = np.exp(likelihood - likelihood.max())[:, 1:]
         belief /= belief.sum()
         return scale, float(np.exp(belief.sum(axis=0) @ np.log(wanders[1:]))), float(belief.sum(axis=1) @ _SLOPE_SHARES)
 
     def _effect(
-        self, block: Block, rows: Indices, estimate: Floats, errors: Floats, residuals: Floats, is_named: bool
+        self, block: Block, rows: Indices, estimate: Floats, covariance: Floats, errors: Errors, is_named: bool
     ) -> Effect | None:
         """Each term is judged by what it adds to those before it, and shrunk as James and Stein would."""
         from scipy.special import fdtrc
 
         kept = rows - self.owners.searchsorted(self.owners[rows[0]])
         orders = block.orders[kept]
-        factor = np.linalg.cholesky(_inverse(errors)).T
+        factor = np.linalg.cholesky(_inverse(covariance)).T
         strengths = (factor @ estimate) ** 2
         if block.season:
             # Serial errors are stronger at slow frequencies, where they can pass for a season.
             angles = 2 * np.pi * orders * self.history.knots.span / len(self.history.rows) / block.season.period
-            strengths /= _spectrum(residuals, np.minimum(angles, np.pi))
+            strengths /= errors.spectrum(angles)
         ends = np.flatnonzero(np.diff(orders, append=np.inf)) + 1
         sums = np.cumsum(strengths)[ends - 1]
-        if block.season and not is_named and fdtrc(ends, self.freedom, sums / ends).min() > _CHANCE:
+        if block.season and not is_named and fdtrc(ends, self.freedom, sums / ends).min() > _CHANCE / len(ends) ** 0.5:
             return None
         count = ends[np.argmax(sums - _WORTH_A_TERM * ends)]
         of_order = np.bincount(orders, strengths)[orders] / np.bincount(orders)[orders]
         variances = np.maximum((of_order + min(strengths[:count].mean(), 3)) / 2 - 1, 0.1)[:count]
         spread = np.linalg.inv(factor[:count, :count]) * np.sqrt(np.minimum(variances, 1e14))
         return Effect(block, kept[:count], self.table[rows[:count]], spread)
-
-
-def _spectrum(residuals: Floats, angles: Floats) -> Floats:
-    """The errors' strength at each frequency, as a multiple of their variance, where each keeps a share of the last.
-
-    That share is read from their differences, since the trend has taken the slow part out of the errors themselves.
-    """
-    variance, near, far = (
-        np.mean(each**2) + 1e-24 for each in (residuals, np.diff(residuals), residuals[2:] - residuals[:-2])
-    )
-    if near > 1.6 * variance:
-        return np.ones(len(angles))
-    kept = np.clip(far / near - 1 + len(residuals) ** -0.5, 1 - near / variance / 2, 1)
-    return near * (1 + kept) / 2 / (1 - 2 * kept * np.cos(angles) + kept**2) / variance
 
 
 def _inverse(matrix: Floats) -> Floats:

@@ -5,7 +5,7 @@ import streamlit as st
 import core
 from core.model.roots import why_not_one_x
 from core.storage.project import Upload
-from dashboard.app_pages.predict import backwards, rows, typed
+from dashboard.app_pages.predict import backwards, forecasting, rows, typed
 from dashboard.session.current import current_fit, literal, visit
 from dashboard.widgets import results
 from dashboard.widgets.inputs import choice, section_picker, uploader
@@ -30,7 +30,7 @@ if state.other_model or state.loaded:
     if not why_not_one_x(model):
         sections.append("Solve for x")
     with st.container(horizontal=True, vertical_alignment="center"):
-        shown = section_picker("predict", sections)
+        shown = section_picker("predict", forecasting.with_section(model, sections))
         level = choice(
             st.selectbox,
             "Interval",
@@ -40,7 +40,9 @@ if state.other_model or state.loaded:
             label_visibility="collapsed",
             width=160,
         )
-    if shown == "Type values":
+    if shown == forecasting.SECTION:
+        forecasting.next_periods(model, fit, level)
+    elif shown == "Type values":
         typed.typed_values(model, level)
     elif shown == "Upload rows":
         rows.uploaded_rows(model, fit, level)
