@@ -83,7 +83,10 @@ ZERO, ONE = number(0), number(1)
 
 
 def call(op: str, *operands: Operand) -> Expression:
-    return Expression(op, tuple(map(_as_expression, operands)))
+    trees = tuple(map(_as_expression, operands))
+    if op == "exp" and trees[0].op == "log":  # a curve that was fitted on logarithms, seen through its link
+        return trees[0].operands[0]
+    return Expression(op, trees)
 
 
 def total(summands: Iterable[Operand]) -> Expression:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from core.curves.expression import Expression, input_at, parameter_at
+from core.curves.expression import Expression, call, input_at, parameter_at
 from core.curves.formula import Derived, Formula, Parameter
 from core.curves.parser import parse
 from core.dataset.features import Feature
@@ -27,8 +27,13 @@ class Named:
     def suits(self, feature: Feature) -> bool:
         return _NEEDS[self.needs](feature)
 
-    def curve(self, feature: Feature, place: int) -> Formula:
-        return _built(self, place, feature.low if is_far_from_zero(feature) else 0.0)
+    def curve(self, feature: Feature, place: int, on_logs: bool = False) -> Formula:
+        """For a target's logarithm it is the logarithm of the same curve, so the parameters keep their meaning.
+
+        The logarithmic curve is the exception: log y = a + b·log x is what its user asks for.
+        """
+        origin = feature.low if is_far_from_zero(feature) else 0.0
+        return _built(self, place, origin, on_logs and self.name != "logarithmic")
 
 
 def is_far_from_zero(feature: Feature) -> bool:
@@ -62,7 +67,7 @@ NAMED = (
           "fast k_fast slow k_slow", positive="k_fast k_slow", condition="k_fast - k_slow",
           derived={"fast half-life": "log(2)/k_fast", "slow half-life": "log(2)/k_slow"}),
     Named("saturation", "the saturation curve", "Vmax*x/(Km + x)", "Vmax Km", positive="Km", needs="zero or more",
-          inverse="Km*x/(Vmax - x)", derived={"Vmax/Km": "Vmax/Km"}),
+          inverse="Km*y/(Vmax - y)", derived={"Vmax/Km": "Vmax/Km"}),
     Named("logistic-growth", "logistic growth", "capacity/(1 + exp(-rate*(x - midpoint)))", "capacity rate midpoint",
           derived={"doubling time": "log(2)/rate"}),
     Named("sigmoid", _SIGMOID, "bottom + (top - bottom)/(1 + (EC50/x)^slope)", "bottom top EC50 slope",
@@ -102,17 +107,18 @@ def why_unsuited(name: str, feature: Feature) -> InputError:
 
 
 @lru_cache(maxsize=128)
-def _built(named: Named, place: int, origin: float) -> Formula:
+def _built(named: Named, place: int, origin: float, on_logs: bool) -> Formula:
     names = named.parameters.split()
     leaves = {name: parameter_at(order) for order, name in enumerate(names)}
     leaves |= {"x": input_at(place), "t": input_at(place) - origin}
+    leaves["y"] = call("exp", input_at(place)) if on_logs else input_at(place)
 
     def tree_of(text: str) -> Expression:
         return parse(text, leaves)[0]
 
     return Formula(
         name=named.name,
-        tree=tree_of(named.formula),
+        tree=tree_of(f"log({named.formula})" if on_logs else named.formula),
         parameters=tuple(Parameter(name, low=0.0 if name in named.positive.split() else None) for name in names),
         derived=tuple(Derived(name, tree_of(text)) for name, text in named.derived.items()),
         inverse=tree_of(named.inverse) if named.inverse else None,

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 import numpy as np
+from msgspec.structs import replace
 
 from core.curves.formula import Formula
 from core.dataset.rows import Rows
 from core.errors import InputError
 from core.objective.candidate import Candidate
 from core.objective.losses.loss import Loss
+from core.objective.losses.squared import SquaredLog
 from core.optimizers.polish import FITTING, polish, working_residuals
 from core.optimizers.separable import Separable
 from core.optimizers.starts import draw_starts, slower_than_the_rows
@@ -28,22 +30,10 @@ def minimise(candidate: Candidate, rows: Rows, watch: Watch) -> tuple[Floats, Fl
     theta = lowest_minimum(curve, loss, rows, watch) if candidate.near is None else candidate.near
     if theta is None:
         raise no_fit(curve)
-    if loss.has_scale:
-        loss, theta = _with_own_scale(curve, loss, _spread(rows, 4 * _WARM_UP_ROWS), theta, watch)
     if len(rows) > 4 * _WARM_UP_ROWS:
         theta = polish(curve, loss, _spread(rows, _WARM_UP_ROWS), theta, watch, tolerance=1e-4)
     theta = polish(curve, loss, rows, theta, watch, tolerance=1e-12 * max(len(rows) / 1_000, 1))
     return theta, _rough_start(curve, loss, _spread(rows, _JUDGING_ROWS), theta)
-
-
-def _with_own_scale(curve: Formula, loss: Loss, rows: Rows, theta: Floats, watch: Watch) -> tuple[Loss, Floats]:
-    """For a loss that takes its scale from the residuals of its own fit."""
-    for _ in range(50):
-        loss, before = loss.rescaled(curve.raw(theta, rows.x), rows.y, rows.weights), theta
-        theta = polish(curve, loss, rows, theta, watch, steps=3)
-        if np.allclose(theta, before, rtol=1e-9, atol=0):
-            break
-    return loss, theta
 
 
 def no_fit(curve: Formula) -> InputError:
@@ -66,7 +56,7 @@ def lowest_minimum(
     random = np.random.default_rng(seed)
 
     def draw(count: int) -> Floats:
-        return draw_starts(curve, problem.x, problem.y, count, random)
+        return draw_starts(problem.curve, problem.x, problem.y, count, random)
 
     if not problem.nonlinear:
         minima, costs = problem.descend(np.zeros((1, curve.size)), weights, 0, 0.0)
@@ -177,6 +167,11 @@ def _least_squares(curve: Formula, loss: Loss, rows: Rows, conditions: tuple) ->
     constant = np.zeros(len(rows)) + (0.0 if loss.is_least_squares else loss.baseline(rows.y, rows.weights))
     residuals, weights = working_residuals(loss, constant, rows)
     weights = np.ones(len(rows)) if weights is None else weights
+    if isinstance(loss, SquaredLog) and curve.tree.op == "log":
+        # Misses as shares of y are nearly the same cost, and keep the linear parameters linear.
+        return Separable(replace(curve, tree=curve.tree.operands[0]), rows.x, rows.y, conditions), weights[
+            None
+        ] / rows.y**2
     return Separable(curve, rows.x, constant + residuals, conditions), weights[None]
 
 

@@ -1,0 +1,182 @@
+"""The search on one feature: polynomials against the everyday named curves and a spline. Or one curve, as asked for."""
+
+import contextlib
+from dataclasses import replace
+
+import numpy as np
+
+from core.curves.constraints import constrained
+from core.curves.named import forms_of, is_far_from_zero, why_unsuited
+from core.curves.parser import typed_curve
+from core.dataset.dataset import Dataset
+from core.errors import InputError
+from core.settings import AUTO, NAMED_CURVES, Settings
+from core.support.watch import Watch
+from core.support.wording import counted
+from core.validation.search import Scored, Search
+from core.validation.simplest import simplest
+from core.validation.sweep import sweep_polynomials
+from core.validation.trials import Bench, Trial
+
+_ANYWHERE = ("exponential-to-zero", "exponential-plateau", "logistic-growth", "sigmoid", "peak")
+_FROM_ZERO = ("logarithmic", "power", "saturation", "two-phase-decay")  # they mean little on years or dates
+_SEVERAL_DECADES = 100  # the largest y over the smallest
+_CLEAR_LEAD = 5.0  # in the log-likelihood
+
+
+def applies(dataset: Dataset, settings: Settings) -> bool:
+    if settings.shape in ("formula", *NAMED_CURVES):
+        return True
+    numeric = [feature for feature in dataset.features if not feature.is_category]
+    is_one_curve = len(numeric) == 1 and len(dataset.features) <= 2 and numeric[0].fill is None
+    return settings.shape == AUTO and is_one_curve and not dataset.classes
+
+
+def search(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
+    if settings.shape != AUTO:
+        return _as_asked(Bench(dataset, settings, watch))
+    found, _ = _among_all(Bench(dataset, settings, watch))
+    if _may_want_logs(dataset, settings) and found.chosen.train_error > 0:
+        logs = (*settings.log, settings.target)
+        on_logs, log_trial = _among_all(Bench(dataset, settings.but(log=logs), watch))
+        if _errors_are_shares(found, on_logs, log_trial):
+            return _selecting_logs(_on_all_rows(on_logs, dataset, settings.but(log=logs), watch), logs)
+    return _on_all_rows(found, dataset, settings, watch)
+
+
+def _among_all(bench: Bench) -> tuple[Search, Trial]:
+    polynomial = bench.sweep().chosen
+    trials = bench.polynomials() + (bench.polynomials(for_each_level=True) if bench.categories else [])
+    if not (polynomial.degree and polynomial.validation_error == 0):
+        trials += _everyday(bench) + bench.splines() + (bench.splines(for_each_level=True) if bench.categories else [])
+    if _is_on_logs(bench) and any(each.candidate.curve.name == "exponential-to-zero" for each in trials):
+        # On logarithms a line is that very exponential, which can say its half-life.
+        trials = [each for each in trials if each.candidate.degree != 1 or bench.categories]
+    found = bench.search(trials)
+    place = simplest(found, trials, is_flat=polynomial.degree == 0)
+    place = found.scored.index(found.chosen) if place is None else place
+    return replace(found, preferred=place, story=_story(bench, found, found.scored[place])), trials[place]
+
+
+def _everyday(bench: Bench) -> list[Trial]:
+    feature = bench.whole.features[bench.numeric[0]]
+    names = _ANYWHERE if feature.kind == "date" or feature.log or is_far_from_zero(feature) else _FROM_ZERO + _ANYWHERE
+    if bench.loss.name == "poisson":  # the curve is the count's logarithm, where the others lose their meaning
+        names = tuple(name for name in names if name == "logarithmic")
+    trials = []
+    for name in names:
+        if not (name == "logarithmic" and _is_on_logs(bench)):  # it would be the power law again
+            with contextlib.suppress(InputError):
+                trials += _named(bench, name, is_asked_for=False)
+        bench.watch.tick("Comparing curves", names.index(name) / len(names))
+    return trials
+
+
+def _named(bench: Bench, name: str, is_asked_for: bool) -> list[Trial]:
+    """One trial for each curve of this name. Of two ways to write one, the closer fit stands."""
+    place, wishes = bench.numeric[0], bench.settings.parameters if is_asked_for else ""
+    feature = bench.whole.features[place]
+    trials: dict[str, Trial] = {}
+    refusal = None
+    for form in forms_of(name, feature):
+        try:
+            curve = constrained(form.curve(feature, place, _is_on_logs(bench)), wishes)
+            changes = {"curve": form.name} | ({"parameters": wishes} if wishes else {})
+            trial = bench.formula(curve, form.label, changes, is_asked_for)
+        except InputError as error:
+            refusal = error
+            continue
+        if form.name not in trials or trial.train_error < trials[form.name].train_error:
+            trials[form.name] = trial
+    if not trials:
+        raise refusal or why_unsuited(name, feature)
+    return list(trials.values())
+
+
+def _as_asked(bench: Bench) -> Search:
+    """Polynomials and splines stand beside it, to show how a stiffer and a wilder curve would do."""
+    settings, features = bench.settings, bench.whole.features
+    if bench.whole.classes and bench.loss.outputs > 1:
+        raise InputError(
+            f"This curve gives one number, and {settings.target!r} has several classes. Use another curve."
+        )
+    if settings.formula:
+        curve = constrained(typed_curve(settings.formula, features, settings.target), settings.parameters)
+        asked = [bench.formula(curve, "the formula", settings.pick(("formula", "parameters")), is_asked_for=True)]
+    elif len(bench.numeric) == 1:
+        asked = _named(bench, settings.curve, is_asked_for=True)
+    else:
+        raise InputError(
+            f"The {settings.curve} curve needs one feature of numbers or dates, and there are {len(bench.numeric)}. "
+            "Choose one, or type a formula."
+        )
+    place = (simplest(bench.search(asked), asked) or 0) if len(asked) > 1 else 0
+    others = bench.polynomials() + (bench.splines() if len(bench.numeric) == 1 else [])
+    return bench.search(asked + others, preferred=place, story=_on_sample(bench).strip())
+
+
+def _is_on_logs(bench: Bench) -> bool:
+    return bench.settings.target in bench.settings.log
+
+
+def _may_want_logs(dataset: Dataset, settings: Settings) -> bool:
+    rows = dataset.training
+    if settings.loss != AUTO or settings.target in settings.log or rows.weights is not None:
+        return False
+    return bool(0 < _SEVERAL_DECADES * min(rows.y.min(), dataset.test.y.min(initial=np.inf)) <= rows.y.max())
+
+
+def _errors_are_shares(plain: Search, on_logs: Search, log_trial: Trial) -> bool:
+    """Box and Cox's comparison: the likelihood of y itself, with errors of one size or in proportion to y."""
+    y = plain.dataset.training.y
+
+    def deviance(chosen: Scored) -> float:
+        spare = len(y) - chosen.candidate.complexity
+        variance = chosen.train_error * len(y) / spare if spare >= 1 else np.inf
+        return len(y) * np.log(max(variance, 1e-300)) + 2 * chosen.candidate.complexity
+
+    if on_logs.chosen.degree == 0 or (plain.chosen.degree and plain.chosen.degree == log_trial.whole_power):
+        return False
+    return bool(deviance(plain.chosen) - deviance(on_logs.chosen) - 2 * np.log(y).sum() > 2 * _CLEAR_LEAD)
+
+
+def _selecting_logs(found: Search, logs: tuple[str, ...]) -> Search:
+    candidates = tuple(
+        replace(each, label=f"{each.label} on logarithms", changes={**each.changes, "log": logs})
+        for each in found.candidates
+    )
+    why = f"{logs[-1]!r} spans several decades and its errors grow with it, so it is fitted on logarithms."
+    return replace(found, candidates=candidates, story=f"{why} {found.story}")
+
+
+def _on_all_rows(found: Search, dataset: Dataset, settings: Settings, watch: Watch) -> Search:
+    """Where a polynomial wins on a sample, all rows settle its degree, which they can do as quickly."""
+    if found.dataset is dataset or found.chosen.degree is None:
+        return found
+    by_level = {name: value for name, value in found.chosen.candidate.changes.items() if name == "per_level"}
+    sweep = sweep_polynomials(dataset, settings.but(**by_level), watch)
+    candidates = tuple(replace(each, changes={**each.changes, **by_level}) for each in sweep.candidates)
+    story = (
+        f"On a sample of {len(found.dataset.training):,} rows, no named curve or spline did better than a polynomial."
+    )
+    return replace(sweep, candidates=candidates, story=story)
+
+
+def _story(bench: Bench, found: Search, chosen: Scored) -> str:
+    families = {each.candidate.curve.name for each in found.ranked}
+    if families <= {"polynomial"}:
+        return ""
+    named = len(families - {"polynomial", "spline"})
+    rivals = ["polynomials"]
+    if named:
+        rivals.append(counted(named, "named curve"))
+    if "spline" in families:
+        rivals.append("splines")
+    why = "had the lowest held-out error" if chosen is found.best else "is the simplest that does as well as any"
+    return f"Of {', '.join(rivals[:-1])} and {rivals[-1]}, {chosen.label} {why}.{_on_sample(bench)}"
+
+
+def _on_sample(bench: Bench) -> str:
+    if bench.dataset is bench.whole:
+        return ""
+    return f" It was validated on a sample of {len(bench.dataset.training):,} rows, and fitted on all."
