@@ -7,16 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from core.curves.parser import columns_in
+from core.curves.feature_choice import with_features
 from core.dataset.cache import remembered
-from core.dataset.columns import with_columns
 from core.dataset.dataset import Dataset
 from core.errors import InputError
 from core.explain.verdict import Verdict, judge
 from core.model.fitted import Fitted
 from core.settings import DEFAULTS, Settings
 from core.support.watch import Watch
-from core.tables import Table, as_table, column_kind, suggest_columns
+from core.tables import Table, as_table, suggest_columns
 from core.validation.opening import all_or_best_one
 from core.validation.sweep import Sweep, sweep_polynomials
 
@@ -80,20 +79,10 @@ def resolve(data: Data, settings: Settings | None, keywords: dict[str, Any]) -> 
         raise InputError('Give each setting by its name, as in fit(frame, target="y").')
     if not isinstance(data, Dataset):
         table = as_table(data)
-        settings = _with_features(table, (settings or DEFAULTS).named(**keywords))
+        settings = with_features(table, (settings or DEFAULTS).named(**keywords))
         return Dataset(table, settings), settings
-    settings = _with_features(data.table, (settings or data.settings).named(**keywords))
+    settings = with_features(data.table, (settings or data.settings).named(**keywords))
     return data.under(settings), settings
-
-
-def _with_features(table: Table, settings: Settings) -> Settings:
-    """A formula's columns are its features, beside any category that was named."""
-    if settings.formula and (used := columns_in(settings.formula, list(table.frame), settings.target)):
-        named = map(table.column_named, settings.features)
-        settings = settings.but(
-            features=[*used, *(name for name in named if column_kind(table.frame[name]) == "category")]
-        )
-    return with_columns(table, settings)
 
 
 @remembered

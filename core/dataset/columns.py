@@ -6,6 +6,7 @@ import numpy as np
 
 from core.dataset.features import Feature, as_numbers, category_feature, date_feature
 from core.dataset.leaks import restating_columns
+from core.dataset.numbered_levels import numbered_levels
 from core.dataset.time import time_columns
 from core.errors import InputError
 from core.limits import MAX_LEVELS
@@ -27,6 +28,7 @@ class Columns:
     features: tuple[str, ...]  # that vary
     filled: tuple[str, ...]  # the features whose empty cells cost no row
     pooled: tuple[str, ...]  # the categories whose rare levels may be pooled
+    numbered: tuple[str, ...]  # the categories that hold numbers
     needed: tuple[str, ...]  # the columns without which a row is left out
     time: tuple[str, ...]
     left_out: np.ndarray = field(compare=False)
@@ -46,12 +48,15 @@ class Columns:
         notes = [f"{name!r} was dropped: it is constant." for name in settings.features if name not in features]
         features = features or settings.features
 
+        numbered = numbered_levels(table, settings, features)
+        notes += [f"{name!r} was taken as a category: its numbers are labels." for name in numbered]
+
         fills = settings.empty_cells == "fill" or (
             settings.empty_cells == AUTO and settings.shape in _POOLING_CURVES and len(features) > 1
         )
         complete = ~_any_of(gaps, needed + features)
         time = time_columns(frame, target, features, complete, settings) if complete.sum() > 1 else ()
-        filled = tuple(name for name in features if fills and name not in time)
+        filled = tuple(name for name in features if fills and name not in (*time, *numbered))
         pools = fills or settings.shape in _POOLING_CURVES
         labels = (name for name in features if column_kind(frame[name]) in ("category", "text"))
         pooled = tuple(name for name in labels if pools and name not in time)
@@ -62,7 +67,7 @@ class Columns:
             cells = counted(sum(int((gaps[name] & ~left_out).sum()) for name in empties), "empty cell")
             named = ", ".join(map(repr, empties[:5])) + (f" and {len(empties) - 5} more" if len(empties) > 5 else "")
             notes.append(f"Filled {cells} in {named}: a number with its median, and a label with a level of its own.")
-        return cls(table, target, features, filled, pooled, needed, time, left_out, tuple(notes))
+        return cls(table, target, features, filled, pooled, numbered, needed, time, left_out, tuple(notes))
 
     def encode(self, positions: Indices, training: int, logged: tuple[str, ...]) -> tuple[tuple[Feature, ...], Floats]:
         """The features that vary in the first `training` rows, and their values at `positions`.
@@ -93,7 +98,10 @@ class Columns:
 
     def _feature(self, name: str, training: Indices, is_logged: bool) -> Feature:
         column, kind = self.table.frame[name], column_kind(self.table.frame[name])
-        if kind == "number":
+        if name in self.numbered:
+            levels = (f"{value:.0f}" for value in np.sort(column.iloc[training].dropna().unique()))
+            feature = Feature(name, "category", levels=tuple(levels))
+        elif kind == "number":
             feature = Feature(name, kind, log=is_logged)
         elif kind == "date":
             seen = column.iloc[training]

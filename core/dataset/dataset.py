@@ -102,7 +102,7 @@ class Dataset:
         if wanted == _of_rows(self.settings):
             return self
         is_other_curve = wanted | self.settings.pick(("curve", "formula")) == _of_rows(self.settings)
-        if is_other_curve and self._has_columns_for(settings.shape):
+        if is_other_curve and self._has_columns_for(settings.curve, settings.formula):
             return self
         return Dataset(self.table, settings)
 
@@ -123,9 +123,8 @@ class Dataset:
         self.cache.clear()
 
     @remembered
-    def _has_columns_for(self, shape: str) -> bool:
-        curve = {"curve": "polynomial" if shape == "formula" else shape}
-        return Columns.of(self.table, self.settings.changed(**curve)) == self.columns
+    def _has_columns_for(self, curve: str, formula: str) -> bool:
+        return Columns.of(self.table, self.settings.changed(curve=curve, formula=formula)) == self.columns
 
     def _on(self, places: Indices, settings: Settings) -> "Dataset":
         places = places[np.argsort(self.training.positions[places])]

@@ -11,7 +11,7 @@ from core.errors import InputError
 from core.objective.candidate import Candidate
 from core.objective.losses.loss import Loss
 from core.objective.losses.squared import SquaredLog
-from core.optimizers.polish import FITTING, polish, working_residuals
+from core.optimizers.polish import FITTING, polish, with_own_scale, working_residuals
 from core.optimizers.separable import Separable
 from core.optimizers.starts import draw_starts, slower_than_the_rows
 from core.support.arrays import Floats
@@ -30,6 +30,7 @@ def minimise(candidate: Candidate, rows: Rows, watch: Watch) -> tuple[Floats, Fl
     theta = lowest_minimum(curve, loss, rows, watch) if candidate.near is None else candidate.near
     if theta is None:
         raise no_fit(curve)
+    loss, theta = with_own_scale(curve, loss, rows, theta, watch, rounds=50)
     if len(rows) > 4 * _WARM_UP_ROWS:
         theta = polish(curve, loss, _spread(rows, _WARM_UP_ROWS), theta, watch, tolerance=1e-4)
     theta = polish(curve, loss, rows, theta, watch, tolerance=1e-12 * max(len(rows) / 1_000, 1))

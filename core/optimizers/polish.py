@@ -47,6 +47,18 @@ def polish(
     return theta
 
 
+def with_own_scale(
+    curve: Formula, loss: Loss, rows: Rows, theta: Floats, watch: Watch, rounds: int
+) -> tuple[Loss, Floats]:
+    """A loss such as Huber's takes its scale from the residuals of its own fit, so the two are found in turn."""
+    for _ in range(rounds if loss.has_scale else 0):
+        loss, before = loss.rescaled(curve.raw(theta, rows.x), rows.y, rows.weights), theta
+        theta = polish(curve, loss, rows, theta, watch, steps=2)
+        if np.allclose(theta, before, rtol=1e-9, atol=0):
+            break
+    return loss, theta
+
+
 def tangent(curve: Formula, loss: Loss, rows: Rows, theta: Floats) -> tuple[float, Floats]:
     """The total loss at θ, and the QR factor of [Jacobian | residuals], weighted as Newton's method weighs them."""
     cost, factors = 0.0, []

@@ -18,7 +18,7 @@ from core.objective.on_factor import FactorObjective
 from core.objective.on_rows import RowObjective
 from core.objective.penalty import Penalty
 from core.objective.qr_factor import QRFactor, triangular_factor
-from core.optimizers import newton
+from core.optimizers import many_starts, newton
 from core.optimizers.least_squares import determined_size, solve_factor, with_ridge
 from core.optimizers.problem import Problem
 from core.support.arrays import Floats
@@ -130,14 +130,12 @@ def _solve_linear(
 
 
 def _solve_formula(candidate: Candidate, dataset: Dataset, rows: Rows, watch: Watch) -> Problem:
-    from core.optimizers import many_starts  # only a formula needs SciPy's optimizers
-
     curve, loss = candidate.curve, candidate.loss
     optimum, start = many_starts.minimise(candidate, rows, watch)
     start = start if candidate.start is None else candidate.start
     coordinates = Coordinates(np.eye(curve.size), np.zeros(curve.size, dtype=bool))
-    if not loss.is_least_squares:
-        return _by_newton(candidate, dataset, rows, curve, coordinates, optimum, start, watch)
+    if loss.has_scale:
+        loss = loss.rescaled(curve.raw(optimum, rows.x), rows.y, rows.weights)
     objective = RowObjective.of(rows, curve, loss, coordinates.to_parameters, coordinates.penalised)
     return Problem(dataset, candidate, rows, curve, loss, coordinates.to_parameters, objective, optimum, start)
 

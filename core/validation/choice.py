@@ -4,7 +4,7 @@ from core.dataset.cache import remembered
 from core.dataset.dataset import Dataset
 from core.settings import AUTO, Settings
 from core.support.watch import Watch
-from core.validation import splines
+from core.validation import one_feature, splines
 from core.validation.ladder import search as ladder
 from core.validation.search import Search
 from core.validation.series import search as series
@@ -26,6 +26,8 @@ def _choose(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
 
 
 def _ordinary(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
+    if one_feature.applies(dataset, settings):
+        return one_feature.search(dataset, settings, watch)
     is_one_number = splines.has_one_curve(dataset)
     if settings.shape == "spline" and is_one_number:
         return splines.search(dataset, settings, watch)

@@ -8,6 +8,7 @@ import numpy as np
 from core.curves.constraints import constrained
 from core.curves.named import forms_of, is_far_from_zero, why_unsuited
 from core.curves.parser import typed_curve
+from core.dataset.columns import find_gaps
 from core.dataset.dataset import Dataset
 from core.errors import InputError
 from core.settings import AUTO, NAMED_CURVES, Settings
@@ -15,11 +16,16 @@ from core.support.watch import Watch
 from core.support.wording import counted
 from core.validation.search import Scored, Search
 from core.validation.simplest import simplest
-from core.validation.sweep import sweep_polynomials
+from core.validation.sweep import choose_polynomial
 from core.validation.trials import Bench, Trial
 
-_ANYWHERE = ("exponential-to-zero", "exponential-plateau", "logistic-growth", "sigmoid", "peak")
+# A tie goes to the earlier, which stays sensible beyond the data.
+_EVERYDAY = (
+    "saturation", "exponential-to-zero", "power", "logarithmic", "exponential-plateau", "logistic-growth",
+    "sigmoid", "two-phase-decay", "peak",
+)  # fmt: skip
 _FROM_ZERO = ("logarithmic", "power", "saturation", "two-phase-decay")  # they mean little on years or dates
+_MOST_LEVELS = 20  # more need the ridge of an additive model
 _SEVERAL_DECADES = 100  # the largest y over the smallest
 _CLEAR_LEAD = 5.0  # in the log-likelihood
 
@@ -27,9 +33,11 @@ _CLEAR_LEAD = 5.0  # in the log-likelihood
 def applies(dataset: Dataset, settings: Settings) -> bool:
     if settings.shape in ("formula", *NAMED_CURVES):
         return True
-    numeric = [feature for feature in dataset.features if not feature.is_category]
-    is_one_curve = len(numeric) == 1 and len(dataset.features) <= 2 and numeric[0].fill is None
-    return settings.shape == AUTO and is_one_curve and not dataset.classes
+    categories = [feature for feature in dataset.features if feature.is_category]
+    if settings.shape != AUTO or dataset.classes or len(dataset.features) - len(categories) != 1 or len(categories) > 1:
+        return False
+    has_gaps = any(find_gaps(dataset.table, name).any() for name in dataset.columns.filled)
+    return not has_gaps and all(len(each.levels) <= _MOST_LEVELS and not each.pooled for each in categories)
 
 
 def search(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
@@ -60,7 +68,8 @@ def _among_all(bench: Bench) -> tuple[Search, Trial]:
 
 def _everyday(bench: Bench) -> list[Trial]:
     feature = bench.whole.features[bench.numeric[0]]
-    names = _ANYWHERE if feature.kind == "date" or feature.log or is_far_from_zero(feature) else _FROM_ZERO + _ANYWHERE
+    has_no_zero = feature.kind == "date" or feature.log or is_far_from_zero(feature)
+    names = tuple(name for name in _EVERYDAY if not (has_no_zero and name in _FROM_ZERO))
     if bench.loss.name == "poisson":  # the curve is the count's logarithm, where the others lose their meaning
         names = tuple(name for name in names if name == "logarithmic")
     trials = []
@@ -100,16 +109,13 @@ def _as_asked(bench: Bench) -> Search:
         raise InputError(
             f"This curve gives one number, and {settings.target!r} has several classes. Use another curve."
         )
+    if not bench.numeric:
+        raise InputError("This curve needs a feature of numbers or dates that varies. Choose one.")
     if settings.formula:
         curve = constrained(typed_curve(settings.formula, features, settings.target), settings.parameters)
         asked = [bench.formula(curve, "the formula", settings.pick(("formula", "parameters")), is_asked_for=True)]
-    elif len(bench.numeric) == 1:
-        asked = _named(bench, settings.curve, is_asked_for=True)
     else:
-        raise InputError(
-            f"The {settings.curve} curve needs one feature of numbers or dates, and there are {len(bench.numeric)}. "
-            "Choose one, or type a formula."
-        )
+        asked = _named(bench, settings.curve, is_asked_for=True)
     place = (simplest(bench.search(asked), asked) or 0) if len(asked) > 1 else 0
     others = bench.polynomials() + (bench.splines() if len(bench.numeric) == 1 else [])
     return bench.search(asked + others, preferred=place, story=_on_sample(bench).strip())
@@ -154,7 +160,7 @@ def _on_all_rows(found: Search, dataset: Dataset, settings: Settings, watch: Wat
     if found.dataset is dataset or found.chosen.degree is None:
         return found
     by_level = {name: value for name, value in found.chosen.candidate.changes.items() if name == "per_level"}
-    sweep = sweep_polynomials(dataset, settings.but(**by_level), watch)
+    sweep = choose_polynomial(dataset, settings.but(**by_level), watch)
     candidates = tuple(replace(each, changes={**each.changes, **by_level}) for each in sweep.candidates)
     story = (
         f"On a sample of {len(found.dataset.training):,} rows, no named curve or spline did better than a polynomial."

@@ -1,6 +1,6 @@
 """All the folds' least-squares refits of one curve at once, each fold being a row of weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from core.curves.formula import Formula
 from core.dataset.rows import Rows
 from core.dataset.splits import Plan
+from core.objective.losses.loss import Loss
+from core.optimizers.polish import working_residuals
 from core.optimizers.separable import Separable
 from core.support.arrays import Floats, Indices
 
@@ -64,8 +66,17 @@ class Folds:
         leverages = weights[0] * (np.linalg.solve(systems[:, 0], terms[None]) * terms).sum(axis=1)
         return fitted, (y + (fitted - y) / (1 - leverages))[:, self.held_out]
 
-    def formula(self, curve: Formula, y: Floats, optimum: Floats, steps: int) -> Floats:
-        """The held-out predictions, from damped steps that set out from the optimum on all rows."""
+    def formula(self, curve: Formula, loss: Loss, optimum: Floats, steps: int) -> Floats:
+        """The held-out raw predictions. Another loss than least squares is taken to second order about the optimum."""
+        if loss.is_least_squares:
+            return self._refitted(curve, loss.response(self.rows.y), optimum, steps)
+        raw = curve.raw(optimum, self.rows.x)
+        residuals, weights = working_residuals(loss, raw, self.rows)
+        folds = replace(self, rows=replace(self.rows, weights=weights), weights=(self.weights > 0) * weights)
+        return folds._refitted(curve, raw + residuals, optimum, steps)
+
+    def _refitted(self, curve: Formula, y: Floats, optimum: Floats, steps: int) -> Floats:
+        """By damped steps that set out from the optimum on all rows."""
         x = self.rows.x
         if len(y) > _MOST_ROWS_TO_REFIT and self.plan.scheme != "forward":
             fitted, tangents = curve.raw(optimum, x), curve.jacobian(optimum, x)

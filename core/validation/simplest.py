@@ -16,7 +16,7 @@ from core.validation.search import Scored, Search
 from core.validation.trials import Trial
 
 _LOOSEST = 3.0  # a curve's variance between the settings, as a multiple of one reading's
-_CONVINCING, _SUGGESTIVE = 0.01, 0.1  # p-values
+_CONVINCING, _SUGGESTIVE, _TIE = 0.01, 0.1, 0.2  # p-values
 _FEW_SPARE_ROWS = 6
 _FEW_SETTINGS = 30
 
@@ -45,7 +45,10 @@ def simplest(search: Search, trials: Sequence[Trial], is_flat: bool = False) -> 
             for each in close
             if tests.chance(each, polynomial) > _SUGGESTIVE and trial_of[each].whole_power != polynomial.degree
         ]
-    return search.scored.index(min(close, key=_preference))
+    choice = min(close, key=_preference)
+    # Of curves with as many parameters that the rows cannot tell from it, the first: polynomials come first.
+    ties = (each for each in standing if _complexity(each) == _complexity(choice) and tests.ties(each, choice))
+    return min(map(search.scored.index, [choice, *ties]))
 
 
 def _complexity(scored: Scored) -> float:
@@ -98,6 +101,10 @@ class _Tests:
             return 1.0
         extra = max(_complexity(richer) - _complexity(simpler), 1)
         return float(betainc(spare / 2, extra / 2, min(max((richer.train_error - pure_error) / left, 0), 1)))
+
+    def ties(self, scored: Scored, choice: Scored) -> bool:
+        is_alike = scored.validation_error < 2 * choice.validation_error
+        return self.apply and is_alike and self.chance(scored, choice) > _TIE
 
     def gains_by_luck(self, best: Scored, simpler: Scored) -> bool:
         """Among many candidates, one often leads in the folds with no real gain."""

@@ -19,7 +19,7 @@ from core.objective.candidate import Candidate
 from core.objective.losses.loss import Loss
 from core.optimizers.determination import Determination
 from core.optimizers.many_starts import lowest_minimum, no_fit
-from core.optimizers.polish import polish, tangent
+from core.optimizers.polish import polish, tangent, with_own_scale
 from core.settings import Settings
 from core.support.arrays import Floats
 from core.support.watch import Watch
@@ -133,17 +133,15 @@ class Bench:
             joint, label = per_level(curve, self.categories[0], levels), f"{label} for each level"  # type: ignore[arg-type]
         theta = np.concatenate(optima)
         candidate = Candidate(_without_idle_figures(joint, theta), self.loss, label, joint.size, changes, near=theta)
-        if self.loss.is_least_squares:
-            held_out = np.empty(len(self._folds.held_out))
-            steps = 30 if is_asked_for or self.dataset.plan.scheme == "forward" else 8
-            for value, optimum in zip(levels.values(), optima, strict=True):
-                folds = self._folds if value is None else self._folds.of_rows(self._is_in(rows, value))
-                if len(folds.held_out):
-                    predicted = folds.formula(curve, self.loss.response(folds.rows.y), optimum, steps)
-                    held_out[self._is_in(rows, value)[self._folds.held_out]] = predicted
-            (errors,), (train_error,) = self._scores(joint.raw(theta, rows.x)[None], held_out[None])
-        else:
-            (errors,), (train_error,) = self._refitted([candidate])
+        held_out = np.empty(len(self._folds.held_out))
+        steps = 30 if is_asked_for or self.dataset.plan.scheme == "forward" else 8
+        for value, optimum in zip(levels.values(), optima, strict=True):
+            is_in = self._is_in(rows, value)
+            folds = self._folds if value is None else self._folds.of_rows(is_in)
+            if len(folds.held_out):
+                loss = self.loss.rescaled(curve.raw(optimum, folds.rows.x), folds.rows.y, folds.rows.weights)
+                held_out[is_in[self._folds.held_out]] = folds.formula(curve, loss, optimum, steps)
+        (errors,), (train_error,) = self._scores(joint.raw(theta, rows.x)[None], held_out[None])
         looseness = self._gaps.leverages(joint.jacobian(theta, self._gaps.x))[-1]
         return Trial(candidate, errors, float(train_error), looseness, self._whole_power(joint, theta))
 
@@ -160,10 +158,11 @@ class Bench:
         theta = lowest_minimum(curve, self.loss, rows, self.watch, thorough=is_asked_for)
         if theta is None:
             raise no_fit(curve)
+        loss, theta = with_own_scale(curve, self.loss, some, theta, self.watch, rounds=8)
         if is_asked_for:
-            return theta if len(some) < len(rows) else polish(curve, self.loss, rows, theta, self.watch)
-        theta = polish(curve, self.loss, rows, theta, self.watch, tolerance=1e-6, steps=12)
-        cost, factor = tangent(curve, self.loss, rows, theta)
+            return theta if len(some) < len(rows) else polish(curve, loss, rows, theta, self.watch)
+        theta = polish(curve, loss, rows, theta, self.watch, tolerance=1e-6, steps=12)
+        cost, factor = tangent(curve, loss, rows, theta)
         if not np.isfinite(cost) or Determination.of(curve, theta, factor).has_no_error.any():
             raise InputError("The rows do not fix this curve.")
         return theta
