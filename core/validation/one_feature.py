@@ -17,7 +17,7 @@ from core.support.wording import counted
 from core.validation.search import Scored, Search
 from core.validation.simplest import simplest
 from core.validation.sweep import choose_polynomial
-from core.validation.trials import Bench, Trial
+from core.validation.trials import SAMPLE_ROWS, Bench, Trial
 
 # A tie goes to the earlier, which stays sensible beyond the data.
 _EVERYDAY = (
@@ -26,7 +26,7 @@ _EVERYDAY = (
 )  # fmt: skip
 _FROM_ZERO = ("logarithmic", "power", "saturation", "two-phase-decay")  # they mean little on years or dates
 _MOST_LEVELS = 20  # more need the ridge of an additive model
-_SEVERAL_DECADES = 100  # the largest y over the smallest
+_SEVERAL_DECADES = 25  # y's ninth decile over its first, so that a few values near zero do not count
 _CLEAR_LEAD = 5.0  # in the log-likelihood
 
 
@@ -43,16 +43,16 @@ def applies(dataset: Dataset, settings: Settings) -> bool:
 def search(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
     if settings.shape != AUTO:
         return _as_asked(Bench(dataset, settings, watch))
-    found, _ = _among_all(Bench(dataset, settings, watch))
+    found = _among_all(Bench(dataset, settings, watch))
     if _may_want_logs(dataset, settings) and found.chosen.train_error > 0:
         logs = (*settings.log, settings.target)
-        on_logs, log_trial = _among_all(Bench(dataset, settings.but(log=logs), watch))
-        if _errors_are_shares(found, on_logs, log_trial):
+        on_logs = _among_all(Bench(dataset, settings.but(log=logs), watch))
+        if _errors_are_shares(found, on_logs):
             return _selecting_logs(_on_all_rows(on_logs, dataset, settings.but(log=logs), watch), logs)
     return _on_all_rows(found, dataset, settings, watch)
 
 
-def _among_all(bench: Bench) -> tuple[Search, Trial]:
+def _among_all(bench: Bench) -> Search:
     polynomial = bench.sweep().chosen
     trials = bench.polynomials() + (bench.polynomials(for_each_level=True) if bench.categories else [])
     if not (polynomial.degree and polynomial.validation_error == 0):
@@ -63,7 +63,7 @@ def _among_all(bench: Bench) -> tuple[Search, Trial]:
     found = bench.search(trials)
     place = simplest(found, trials, is_flat=polynomial.degree == 0)
     place = found.scored.index(found.chosen) if place is None else place
-    return replace(found, preferred=place, story=_story(bench, found, found.scored[place])), trials[place]
+    return replace(found, preferred=place, story=_story(bench, found, found.scored[place]))
 
 
 def _everyday(bench: Bench) -> list[Trial]:
@@ -129,10 +129,11 @@ def _may_want_logs(dataset: Dataset, settings: Settings) -> bool:
     rows = dataset.training
     if settings.loss != AUTO or settings.target in settings.log or rows.weights is not None:
         return False
-    return bool(0 < _SEVERAL_DECADES * min(rows.y.min(), dataset.test.y.min(initial=np.inf)) <= rows.y.max())
+    low, high = np.quantile(dataset.sample(SAMPLE_ROWS).training.y, [0.1, 0.9])
+    return bool(high >= _SEVERAL_DECADES * low and min(rows.y.min(), dataset.test.y.min(initial=1.0)) > 0)
 
 
-def _errors_are_shares(plain: Search, on_logs: Search, log_trial: Trial) -> bool:
+def _errors_are_shares(plain: Search, on_logs: Search) -> bool:
     """Box and Cox's comparison: the likelihood of y itself, with errors of one size or in proportion to y."""
     y = plain.dataset.training.y
 
@@ -141,7 +142,7 @@ def _errors_are_shares(plain: Search, on_logs: Search, log_trial: Trial) -> bool
         variance = chosen.train_error * len(y) / spare if spare >= 1 else np.inf
         return len(y) * np.log(max(variance, 1e-300)) + 2 * chosen.candidate.complexity
 
-    if on_logs.chosen.degree == 0 or (plain.chosen.degree and plain.chosen.degree == log_trial.whole_power):
+    if on_logs.chosen.degree == 0:
         return False
     return bool(deviance(plain.chosen) - deviance(on_logs.chosen) - 2 * np.log(y).sum() > 2 * _CLEAR_LEAD)
 
