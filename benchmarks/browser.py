@@ -1,23 +1,19 @@
-"""From a control's change to the redrawn page, in Chromium: python -m benchmarks.browser [headline]"""
+"""From a control's change to the redrawn page, in Chromium: python -m benchmarks.browser [--quick]"""
 
-import json
+import subprocess
 import sys
 import tempfile
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.command import write
-from benchmarks.common import table
-from core import Settings
-from core.storage.link import address, project_parameters
-from core.storage.project import Absent, Project
-from tests.driving import AS_HOSTS_DO, App, chromium, serving
+from benchmarks.common import report, table
+from tests.driving import ROOT, App, chromium, serving
 
-SIZES = [(rows, features) for features in (1, 8) for rows in (100, 1_000, 100_000, 1_000_000)]
+EARLIER = "654fc36"  # the commit whose redraw is to be halved
 SECTIONS = {
-    "Fit": ["Underfit, fit, overfit", "Residuals", "Coefficients and scores"],
-    "Data": ["Rows", "Columns", "Correlations", "Exclude points"],
+    "Fit": ["Underfit, fit, overfit", "Other curves", "Residuals", "Coefficients and scores"],
     "Descent": ["Watch", "Race: rates", "Race: batch sizes", "Race: scaling"],
     "Validate": [
         "Error by degree",
@@ -31,24 +27,6 @@ SECTIONS = {
     "Predict": ["Type values"],
     "Export": ["Spreadsheet"],
 }
-
-BARE_PAGE = """
-import json, pathlib
-import plotly.graph_objects as go
-import streamlit as st
-
-@st.cache_resource
-def figures():
-    pages = json.loads(pathlib.Path(__file__).with_name("figures.json").read_text())
-    return [[go.Figure(each) for each in page] for page in pages]
-
-st.set_page_config(layout="wide")
-st.sidebar.text_input("Learning rate, typed")
-st.session_state.runs = st.session_state.get("runs", 0) + 1
-places = [*st.columns([3, 2]), *st.columns(3)]
-for number, (place, figure) in enumerate(zip(places, figures()[st.session_state.runs % 2])):
-    place.plotly_chart(figure, key=str(number))
-"""
 
 # From the key press to the last change of the page, once the script is idle. NaN if nothing changed.
 WATCH_REDRAW = """() => {
@@ -71,96 +49,73 @@ WATCH_REDRAW = """() => {
 
 
 def redraw(app, field, key):
+    """In seconds."""
     app.page.evaluate(WATCH_REDRAW)
     field.press(key)
-    return app.page.evaluate("window.redrawn")
+    return app.page.evaluate("window.redrawn") / 1e3
 
 
-def typing(app, label, values):
-    field, times = app.page.get_by_label(label), []
-    for value in values:
-        field.fill(f"{value:.4g}")
-        times.append(redraw(app, field, "Enter"))
-    return float(np.nanmedian(times))
+def typing(app, label, value):
+    field = app.page.get_by_label(label)
+    field.fill(f"{value:.4g}")
+    return redraw(app, field, "Enter")
 
 
-def with_table(browser, url, folder, rows, features, **settings):
-    names = tuple(table(2, features).columns[:-1])
-    project = Project(Absent("table.csv", ""), Settings(target="y", features=names, **settings))
-    app = App(browser, address(url, project_parameters(project, {})))
-    app.upload(write(folder, rows, features))
-    app.click("Underfit, fit, overfit")
+def next_degree(app):
+    return redraw(app, app.page.get_by_role("slider").first, "ArrowRight")
+
+
+def with_table(browser, url, folder, rows):
+    path = Path(folder) / f"{rows}.csv"
+    table(rows).to_csv(path, index=False)
+    app = App(browser, url)
+    app.upload(path)
+    next_degree(app)
+    next_degree(app)  # past the mean, to a line
     return app
 
 
-def headline(browser, url, folder):
-    rates, times = np.linspace(0.21, 0.6, 11), {}
-    for rows in (1_000_000, 1_000):
-        app = with_table(browser, url, folder, rows, 1, degree=2)
-        slider = app.page.get_by_role("slider").first
-        degree = np.nanmedian([redraw(app, slider, "ArrowRight") for _ in range(9)])
-        times[rows] = {"degree": degree, "rate": typing(app, "Learning rate, typed", rates)}
-        pages = []
-        for rate in (0.3, 0.4):
-            typing(app, "Learning rate, typed", [rate])
-            pages.append(
-                app.main.locator(".js-plotly-plot").evaluate_all(
-                    "all => all.map(({data, layout}) => "
-                    "({data, layout: {...layout, width: undefined, template: {layout: {}}}}))"
-                )
-            )
-        app.context.close()
-    for control, large in times[1_000_000].items():
-        small = times[1_000][control]
-        print(
-            f"Fit page, {control}: {large:.0f} ms at 1M rows, {small:.0f} ms at 1,000: {large / small:.2f}× "
-            "(target 1.5)"
-        )
-
-    (Path(folder) / "figures.json").write_text(json.dumps(pages))
-    (Path(folder) / "bare.py").write_text(BARE_PAGE)
-    with serving([word.replace("dashboard/app.py", f"{folder}/bare.py") for word in AS_HOSTS_DO]) as (bare_url, _):
-        app = App(browser, bare_url)
-        bare = typing(app, "Learning rate, typed", rates)
-        app.context.close()
-    print(f"A bare page with the same figures: {bare:.0f} ms; ours is {times[1_000]['rate'] / bare:.2f}× (target 1.5)")
+def in_turns(apps, changes):
+    """Each app's median. They take turns, so that a busy moment slows them alike."""
+    return np.nanmedian([[change(app) for app in apps] for change in changes], axis=0)
 
 
-def scrubbing(browser, url):
-    app = App(browser, url)
-    for page, section in (("Descent", "Watch"), ("Validate", "Morph the curve")):
-        app.go(page)
-        app.click(section)
-        sent = app.exchange.sent
-        for rail in app.main.locator(".slider-rail-touch-rect").all():
-            rail.click()
-        app.settle()
-        print(f"Scrubbing on {page}: {app.exchange.sent - sent} messages to the server (target 0)")
-    app.context.close()
+def beside_the_earlier_commit(browser, url, folder):
+    earlier = Path(folder) / EARLIER
+    earlier.mkdir()
+    subprocess.run(
+        ["tar", "-x"], input=subprocess.check_output(["git", "archive", EARLIER], cwd=ROOT), cwd=earlier, check=True
+    )
+    rates = [lambda app, rate=rate: typing(app, "Learning rate, typed", rate) for rate in np.linspace(0.21, 0.6, 11)]
+    with serving(cwd=earlier) as (earlier_url, _):
+        apps = [with_table(browser, each, folder, 1_000) for each in (url, earlier_url)]
+        report(f"Fit redraws for a degree, beside {EARLIER}", *in_turns(apps, [next_degree] * 9), 2)
+        report(f"Fit redraws for a learning rate, beside {EARLIER}", *in_turns(apps, rates), 2)
+        for app in apps:
+            app.context.close()
 
 
-def every_section(browser, url, folder):
+def on_a_million_rows(browser, url, folder, sections):
     """A new λ each time, which no remembered result can serve."""
-    print("ms by rows × features:".ljust(36), *(f"{rows:,}×{features}".rjust(12) for rows, features in SIZES))
-    times = {}
-    for size in SIZES:
-        app = with_table(browser, url, folder, *size, penalty="ridge", lambda_=1)
-        lambdas = iter(np.linspace(2, 9, 99))
-        for page, sections in SECTIONS.items():
+    apps = [with_table(browser, url, folder, rows) for rows in (1_000_000, 1_000)]
+    lambdas = iter(np.linspace(2, 9, 99))
+    for app in apps:
+        next_degree(app)
+        app.choose("Penalty", "ridge")
+    for page, titles in sections.items():
+        for app in apps:
             app.go(page)
-            for section in sections:
-                app.click(section)
-                times.setdefault(f"{page}: {section}", []).append(
-                    typing(app, "Strength λ, typed", [next(lambdas) for _ in range(3)])
-                )
+        for title in titles:
+            for app in apps:
+                app.click(title)
+            changes = [lambda app, value=value: typing(app, "Strength λ, typed", value) for value in islice(lambdas, 5)]
+            report(f"{page}: {title}, 1M rows beside 1,000", *in_turns(apps, changes), 1 / 1.5)
+    for app in apps:
         app.context.close()
-    for name, row in times.items():
-        print(name.ljust(36), *(f"{each:12,.0f}" for each in row))
 
 
 if __name__ == "__main__":
+    timed_sections = {"Fit": SECTIONS["Fit"][:1]} if "--quick" in sys.argv else SECTIONS
     with tempfile.TemporaryDirectory() as scratch, serving() as (server, _), chromium() as launched:
-        headline(launched, server, scratch)
-        scrubbing(launched, server)
-        if sys.argv[1:] != ["headline"]:
-            every_section(launched, server, scratch)
+        beside_the_earlier_commit(launched, server, scratch)
+        on_a_million_rows(launched, server, scratch, timed_sections)

@@ -1,1 +1,91 @@
-"""What a fit has to show for itself: the verdict, diagnostics, effects, landscapes, races and lessons."""
+"""What a fit has to show for itself, and the types that it comes in. The pages take all of it from here."""
+
+from core.explain import races, studies
+from core.explain.column_choice import best_column, has_one_curve, usable_columns
+from core.explain.diagnostics import Diagnostics, diagnose, lone_outlier
+from core.explain.effects import Axis, Effect, Effects, ProductPicture
+from core.explain.importance import Importances, importances, simpler
+from core.explain.landscape import (
+    Landscape,
+    Progress,
+    cost_history,
+    first_steps,
+    key_frames,
+    landscape,
+    on_slice,
+    progress_of,
+    theta_names,
+)
+from core.explain.panels import SMALL_SAMPLE, Panels, small_sample, three_fits
+from core.explain.parameters import has_parameters, parameters_by_level
+from core.explain.races import Runner
+from core.explain.repair import Remedy
+from core.explain.rivals import polynomial_grid, survey
+from core.explain.runners_up import contenders, place_in_grid, runners_up
+from core.explain.section import MOST_POINTS, Backdrop, Dots, Section, along_choices, colour_choices, shown_rows
+from core.explain.standings import standings
+from core.explain.studies import LearningCurve
+from core.explain.verdict import Verdict
+from core.model.intervals import LEVEL, Bands, coefficient_table
+from core.objective.losses.loss import Loss
+from core.optimizers.problem import Problem
+from core.validation.search import Scored, Search
+from core.validation.sweep import Sweep
+
+__all__ = [
+    "LEVEL",
+    "MOST_POINTS",
+    "SMALL_SAMPLE",
+    "Axis",
+    "Backdrop",
+    "Bands",
+    "Diagnostics",
+    "Dots",
+    "Effect",
+    "Effects",
+    "Importances",
+    "Landscape",
+    "LearningCurve",
+    "Loss",
+    "Panels",
+    "Problem",
+    "ProductPicture",
+    "Progress",
+    "Remedy",
+    "Runner",
+    "Scored",
+    "Search",
+    "Section",
+    "Sweep",
+    "Verdict",
+    "along_choices",
+    "best_column",
+    "coefficient_table",
+    "colour_choices",
+    "contenders",
+    "cost_history",
+    "diagnose",
+    "first_steps",
+    "has_one_curve",
+    "has_parameters",
+    "importances",
+    "key_frames",
+    "landscape",
+    "lone_outlier",
+    "on_slice",
+    "parameters_by_level",
+    "place_in_grid",
+    "polynomial_grid",
+    "progress_of",
+    "races",
+    "runners_up",
+    "shown_rows",
+    "simpler",
+    "small_sample",
+    "standings",
+    "studies",
+    "survey",
+    "theta_names",
+    "three_fits",
+    "usable_columns",
+]

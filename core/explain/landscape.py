@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from core.optimizers.descent.loop import History
+from core.optimizers.descent.run import Run
 from core.optimizers.problem import Problem
 from core.support.arrays import Floats, Indices
 
 _GRID = 48
+_VISIBLE_FINISH = 1e-6
 _TEST_ROWS = 5_000
 _FRAMES = 60
 _SINGLE_STEP_FRAMES = 20
@@ -23,6 +25,29 @@ class Landscape:
     across: Floats
     up: Floats
     costs: Floats  # (up, across), with every other θ at its optimum
+    optimum: Floats  # of the pair
+    names: tuple[str, ...]
+    terms: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    """The cost at each kept step."""
+
+    iterations: Indices
+    costs: Floats
+    optimum: float
+    without_penalty: Floats | None  # only where there is a test set to compare it with
+    on_test: Floats | None
+    is_finished_by_solver: bool
+
+
+def progress_of(run: Run) -> Progress:
+    table = cost_history(run.problem, run.history)
+    on_test = table.test_cost.to_numpy() if "test_cost" in table else None
+    without_penalty = table.training_cost.to_numpy() if on_test is not None and run.problem.lambda_ else None
+    steps, is_finished = run.history, run.solver_share > _VISIBLE_FINISH
+    return Progress(steps.iterations, steps.costs, run.problem.optimum_cost, without_penalty, on_test, is_finished)
 
 
 def theta_names(problem: Problem) -> list[str]:
@@ -42,7 +67,12 @@ def landscape(problem: Problem, pair: tuple[int, int], histories: Sequence[Histo
     reach = np.where((reach > 0) & (reach < 1e150), reach, np.maximum(np.abs(centre), 1.0))
     across, up = np.linspace(centre - reach, centre + reach, _GRID).T
     grid = np.stack(np.meshgrid(across, up), axis=-1)
-    return Landscape(pair, across, up, on_slice(problem, pair, grid))
+    names, terms = (tuple(each[place] for place in pair) for each in (theta_names(problem), problem.term_names))
+    costs = on_slice(problem, pair, grid)
+    # A nonlinear curve's cost has cliffs and gaps, which would take all the contours.
+    costs[~np.isfinite(costs)] = np.nan
+    costs = costs.clip(max=np.inf if problem.objective.is_quadratic else 10 * np.nanmedian(costs))
+    return Landscape(pair, across, up, costs, centre, names, terms)
 
 
 def on_slice(problem: Problem, pair: tuple[int, int], points: Floats) -> Floats:
@@ -65,11 +95,14 @@ def key_frames(history: History) -> Indices:
 
 
 def first_steps(problem: Problem, history: History, count: int = 11) -> pd.DataFrame:
-    thetas, names = history.thetas[:count], theta_names(problem)
+    """And the last."""
+    kept = len(history.iterations)
+    shown = np.union1d(np.arange(min(count, kept)), [kept - 1])
+    thetas, names = history.thetas[shown], theta_names(problem)
     gradients = np.array([problem.objective.gradient(theta) for theta in thetas])
     columns = [*names, *(f"∂J/∂{name}" for name in names), "J"]
-    table = pd.DataFrame(np.column_stack([thetas, gradients, history.costs[:count]]), columns=columns)
-    return table.set_axis(pd.Index(history.iterations[:count], name="step"))
+    table = pd.DataFrame(np.column_stack([thetas, gradients, history.costs[shown]]), columns=columns)
+    return table.set_axis(pd.Index(history.iterations[shown], name="step"))
 
 
 def cost_history(problem: Problem, history: History) -> pd.DataFrame:

@@ -10,6 +10,8 @@ from core.dataset.cache import remembered
 from core.dataset.dataset import Dataset
 from core.dataset.rows import Rows
 from core.errors import InputError
+from core.explain.panels import HIGHEST_DEGREE_SHOWN
+from core.explain.section import shown_rows
 from core.model.fitted import Fitted
 from core.objective.candidate import Candidate
 from core.optimizers.problem import Problem
@@ -18,7 +20,14 @@ from core.support.arrays import Floats, rounded
 from core.support.watch import Watch
 from core.validation.cross_validation import compare, try_to_solve
 from core.validation.search import Search
-from core.validation.sweep import auto_lambdas, dataset_loss, polynomial_candidates, sweep_polynomials
+from core.validation.sweep import (
+    Sweep,
+    auto_degrees,
+    auto_lambdas,
+    dataset_loss,
+    polynomial_candidates,
+    sweep_polynomials,
+)
 
 _PATH_POINTS = 40
 _LEARNING_POINTS = 9
@@ -34,6 +43,18 @@ def studied_rows(fit: Fitted) -> Dataset:
         return fit.dataset
     affordable = max(_MOST_WORK / fit.problem.size**2, 5 * fit.problem.size)
     return fit.search.dataset.sample(int(min(_MOST_ROWS_REFITTED, affordable)))
+
+
+def morphs(fit: Fitted, penalised: Settings, watch: Watch) -> dict[str, Sweep]:
+    """A polynomial under every degree, and under every λ of the penalty that the settings name."""
+    dataset, degree, lambda_ = studied_rows(fit), fit.problem.candidate.degree or 0, fit.problem.lambda_
+    own = fit.settings.changed(curve="polynomial")
+    degrees = {*auto_degrees(dataset, own, HIGHEST_DEGREE_SHOWN), degree}
+    lambdas = {*auto_lambdas(dataset, penalised, degree, watch), lambda_}
+    return {
+        "degree": sweep_polynomials(dataset, own, watch, degrees, [lambda_]),
+        "λ": sweep_polynomials(dataset, penalised, watch, [degree], lambdas),
+    }
 
 
 def curves(candidates: Sequence[Candidate], dataset: Dataset, x: Floats, watch: Watch) -> list[Floats]:
@@ -151,9 +172,10 @@ def _dealt_for(dataset: Dataset, scheme: str) -> Dataset:
     return dataset if scheme == dataset.plan.scheme else dataset.redealt(cv=scheme)
 
 
-def fold_roles(dataset: Dataset, places: np.ndarray) -> Floats:
-    """For training rows at `places`, in each split: 1 held out, 0 trained on, NaN unused. (splits, rows)"""
-    plan = dataset.plan
+def fold_roles(dataset: Dataset, along: int) -> Floats:
+    """For the rows drawn, in order of a feature: 1 held out, 0 trained on, NaN unused. (splits, rows)"""
+    plan, places = dataset.plan, shown_rows(dataset)
+    places = places[np.argsort(dataset.training.x[along, places], kind="stable")]
     inside = [
         (places >= part.start) & (places < part.stop) if isinstance(part, slice) else np.isin(places, part)
         for part in plan.parts

@@ -1,24 +1,21 @@
 """The path, the curve and the cost, moving together on frames."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from core import Fit
-from core.explain.landscape import Landscape, key_frames, on_slice, theta_names
-from core.explain.section import Section
-from core.optimizers.problem import Problem
-from core.support.arrays import Floats
+from core.explain import Backdrop, Landscape, Progress
+from core.support.arrays import Floats, Indices
 from core.support.wording import figure as written
 from dashboard.charts.base import (
+    LEGEND,
     ORANGE,
     Figure,
     Spec,
     axis,
     click_targets,
-    data_points,
     figure,
-    labels,
     line,
     log_axis,
     padded,
@@ -26,14 +23,29 @@ from dashboard.charts.base import (
     segments,
 )
 from dashboard.charts.descent import bowl, cost_traces, theta_axes
-from dashboard.charts.fit import feature_axis, sample_note
+from dashboard.charts.fit import curve_traces, dot_traces, feature_axis, sample_note, target_axis
 from dashboard.charts.scrubber import player
 
-ANIMATED_POINTS = 150
 _LOG_STEPS_FROM = 1_000
 
-_ON_CURVE: Spec = {"xaxis": "x2", "yaxis": "y2", "hoverinfo": "skip"}
+_ON_CURVE: Spec = {"xaxis": "x2", "yaxis": "y2", "hoverinfo": "skip", "showlegend": False}
 _ON_COST: Spec = {"xaxis": "x3", "yaxis": "y3", "hoverinfo": "skip"}
+
+
+class Scene(NamedTuple):
+    """The model on its rows."""
+
+    x: Spec
+    y: Spec
+    still: list[Spec]
+    moving: list[list[Spec]]  # for each frame; only their y or z may differ
+    notes: Sequence[Spec] = ()
+
+
+class Walk(NamedTuple):
+    land: Landscape
+    path: Floats  # (frames, 2)
+    heights: Floats | None  # the path's on the landscape, which is then drawn as a surface
 
 
 class _Place(NamedTuple):
@@ -42,75 +54,79 @@ class _Place(NamedTuple):
 
 
 # Where the landscape, the curve and the cost stand.
-_SIDE_BY_SIDE = _Place((0, 0.5), (0, 1)), _Place((0.6, 1), (0.5, 1)), _Place((0.6, 1), (0, 0.33))
-_STACKED = _Place((0, 1), (0.62, 1)), _Place((0, 1), (0.28, 0.52)), _Place((0, 1), (0, 0.17))
-_NO_LANDSCAPE = _Place((0, 1), (0, 1)), _Place((0, 1), (0.5, 1)), _Place((0, 1), (0, 0.33))
+_SIDE_BY_SIDE = _Place((0, 0.5), (0, 1)), _Place((0.6, 1), (0.52, 1)), _Place((0.6, 1), (0, 0.3))
+_STACKED = _Place((0, 1), (0.66, 1)), _Place((0, 1), (0.33, 0.57)), _Place((0, 1), (0, 0.17))
+_NO_LANDSCAPE = _Place((0, 1), (0, 1)), _Place((0, 1), (0.52, 1)), _Place((0, 1), (0, 0.3))
 
 
-def animation(fit: Fit, section: Section, land: Landscape | None, *, surface: bool, stacked: bool) -> Figure:
-    """With one coefficient there is no landscape."""
-    problem, history = fit.problem, fit.run.history
-    x, y = section.points(section.rows)
-    shown = key_frames(history)
-    thetas = history.thetas[shown]
-    curves = problem.predict(thetas, section.grid()[:, ::2] if not section.feature.is_category else section.grid())
-    along = labels(section.axis if section.feature.is_category else section.axis[::2])
-    fitted = problem.predict(thetas, section.moved(section.rows.x))
+def curve_scene(backdrop: Backdrop, curves: Mapping[str, Floats], fitted: Floats) -> Scene:
+    """Each curve is (frames, points), and `fitted` is (frames, rows)."""
+    dots, moving = backdrop.training, []
+    for frame, predicted in enumerate(fitted):
+        now = {level: curve[frame] for level, curve in curves.items()}
+        moving.append([segments(dots.x, dots.y, predicted), *curve_traces(backdrop, now)])
+    first = None if backdrop.log_y else fitted[0].clip(*padded(dots.y, 1))
+    return Scene(
+        feature_axis(backdrop), target_axis(backdrop, first), dot_traces(backdrop), moving, sample_note(backdrop)
+    )
+
+
+def animation(progress: Progress, shown: Indices, scene: Scene, walk: Walk | None, *, narrow: bool) -> Figure:
+    """`shown` are the frames' places in the progress. With one coefficient there is no landscape to walk on."""
+    steps, costs = progress.iterations, progress.costs
 
     def moving(frame: int) -> list[Spec]:
-        step = shown[frame : frame + 1]
-        traces = [
-            segments(x, y, fitted[frame]) | _ON_CURVE,
-            line(along, curves[frame], **_ON_CURVE),
-            points(history.iterations[step], history.costs[step], "", ORANGE, size=9, **_ON_COST),
-        ]
-        return traces + ([_path(problem, land, thetas[: frame + 1], surface)] if land else [])
+        now = shown[frame : frame + 1]
+        traces = [each | _ON_CURVE for each in scene.moving[frame]]
+        traces.append(points(steps[now], costs[now], "", ORANGE, size=9, **_ON_COST))
+        return traces + ([_path(walk, frame)] if walk else [])
 
     frames = [{"name": str(frame), "data": [_changing(each) for each in moving(frame)]} for frame in range(len(shown))]
     traces = [
         *moving(len(shown) - 1),
-        data_points(x, y, **_ON_CURVE),
-        *(each | _ON_COST for each in cost_traces(fit)),
+        *(each | _ON_CURVE for each in scene.still),
+        *(each | _ON_COST for each in cost_traces(progress)),
     ]
-    of_land, of_curve, of_cost = _NO_LANDSCAPE if land is None else _STACKED if stacked else _SIDE_BY_SIDE
-    steps = axis("iteration", range=padded(history.iterations, 0.03))
-    if history.steps > _LOG_STEPS_FROM:
-        steps = log_axis("iteration", 1, history.steps)
-    heights = padded(np.append(y, fitted[0].clip(*padded(y, 1))))
-    floor = max(problem.optimum_cost, 1e-9 * history.costs[0])
+    of_land, of_curve, of_cost = _NO_LANDSCAPE if walk is None else _STACKED if narrow else _SIDE_BY_SIDE
+    step_axis = axis("iteration", range=padded(steps, 0.03))
+    if steps[-1] > _LOG_STEPS_FROM:
+        step_axis = log_axis("iteration", 1, steps[-1])
+    cost_axis = log_axis("cost J", max(progress.optimum, 1e-9 * costs[0]), np.nanmax(costs), most_ticks=4)
     layout: Spec = {
-        "xaxis2": feature_axis(section, domain=of_curve.x, anchor="y2"),
-        "yaxis2": axis(fit.settings.target, range=heights, domain=of_curve.y, anchor="x2"),
-        "xaxis3": steps | {"domain": of_cost.x, "anchor": "y3"},
-        "yaxis3": log_axis("cost J", floor, history.costs.max(), most_ticks=4) | {"domain": of_cost.y, "anchor": "x3"},
-        "legend": {"orientation": "h", "x": of_cost.x[0], "y": of_cost.y[1], "yanchor": "bottom"},
-        "annotations": [each | {"y": of_curve.y[0]} for each in sample_note(section)],
+        "xaxis2": scene.x | {"domain": of_curve.x, "anchor": "y2"},
+        "yaxis2": scene.y | {"domain": of_curve.y, "anchor": "x2"},
+        "xaxis3": step_axis | {"domain": of_cost.x, "anchor": "y3"},
+        "yaxis3": cost_axis | {"domain": of_cost.y, "anchor": "x3"},
+        "legend": LEGEND | {"x": of_cost.x[0], "y": of_cost.y[1]},
+        "annotations": [each | {"y": of_curve.y[0]} for each in scene.notes],
     }
     across: Spec = {"visible": False}
     up: Spec = {"visible": False}
-    if land and surface:
-        traces.append(_surface(land))
-        layout["scene"] = _scene(problem, land, of_land)
-    elif land:
-        targets = np.meshgrid(land.across[1::2], land.up[1::2])
+    if walk and walk.heights is not None:
+        traces.append(_surface(walk.land))
+        layout["scene"] = _surface_axes(walk.land, of_land)
+    elif walk:
+        targets = np.meshgrid(walk.land.across[1::2], walk.land.up[1::2])
         hint = "start at (%{x:.3g}, %{y:.3g})<extra></extra>"
-        traces += [*bowl(problem, land), click_targets(*(each.ravel() for each in targets), hovertemplate=hint)]
-        across, up = (each | {"domain": span} for each, span in zip(theta_axes(problem, land), of_land, strict=True))
-    names = [f"{history.iterations[step]:,}, J = {written(history.costs[step], 6)}" for step in shown]
-    layout |= player(names, "step ", narrow=stacked)
-    return figure(traces, across, up, 940 if stacked else 560, frames, **layout)
+        traces += [*bowl(walk.land), click_targets(*(each.ravel() for each in targets), hovertemplate=hint)]
+        across, up = (each | {"domain": span} for each, span in zip(theta_axes(walk.land), of_land, strict=True))
+    names = [f"{steps[place]:,}, J = {written(costs[place], 6)}" for place in shown]
+    layout |= player(names, "step ", narrow=narrow)
+    return figure(traces, across, up, 980 if narrow else 580, frames, **layout)
 
 
 def _changing(trace: Spec) -> Spec:
-    return {key: value for key, value in trace.items() if key in ("type", "x", "y", "z")}
+    is_in_scene = trace.get("xaxis") == _ON_CURVE["xaxis"]
+    keys = ["type", "z" if "z" in trace else "y"] if is_in_scene else ["type", "x", "y", "z"]
+    return {key: trace[key] for key in keys if key in trace}
 
 
-def _path(problem: Problem, land: Landscape, thetas: Floats, surface: bool) -> Spec:
-    pair = thetas[:, land.pair]
-    path = line(pair[:, 0], pair[:, 1], width=5 if surface else 2, mode="lines+markers", hoverinfo="skip")
-    if surface:
-        return path | {"type": "scatter3d", "z": on_slice(problem, land.pair, pair), "marker": {"size": 3}}
-    return path | {"marker": {"size": 6}, "unselected": {"marker": {"opacity": 1}}}
+def _path(walk: Walk, frame: int) -> Spec:
+    across, up = walk.path[: frame + 1].T
+    path = line(across, up, width=2 if walk.heights is None else 5, mode="lines+markers", hoverinfo="skip")
+    if walk.heights is None:
+        return path | {"marker": {"size": 6}, "unselected": {"marker": {"opacity": 1}}}
+    return path | {"type": "scatter3d", "z": walk.heights[: frame + 1], "marker": {"size": 3}}
 
 
 def _surface(land: Landscape) -> Spec:
@@ -119,13 +135,12 @@ def _surface(land: Landscape) -> Spec:
     return heights | {"colorscale": shades, "opacity": 0.55, "showscale": False, "hoverinfo": "skip"}
 
 
-def _scene(problem: Problem, land: Landscape, place: _Place) -> Spec:
-    across, up = (theta_names(problem)[index] for index in land.pair)
+def _surface_axes(land: Landscape, place: _Place) -> Spec:
     return {
         "domain": place._asdict(),
-        "xaxis": {"title": {"text": across}, "range": land.across[[0, -1]]},
-        "yaxis": {"title": {"text": up}, "range": land.up[[0, -1]]},
-        "zaxis": {"title": {"text": "J"}, "range": [0, float(land.costs.max())]},
+        "xaxis": {"title": {"text": land.names[0]}, "range": land.across[[0, -1]]},
+        "yaxis": {"title": {"text": land.names[1]}, "range": land.up[[0, -1]]},
+        "zaxis": {"title": {"text": "J"}, "range": [0, float(np.nanmax(land.costs))]},
         "aspectmode": "manual",
         "aspectratio": {"x": 1, "y": 1, "z": 0.7},
         "camera": {"eye": {"x": -1.1, "y": -1.4, "z": 1.15}, "center": {"z": -0.15}},

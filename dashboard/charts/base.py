@@ -104,7 +104,8 @@ def log_axis(title: str, low: float, high: float, most_ticks: int = 7) -> Spec:
 
 def padded(values: np.ndarray, share: float = 0.1) -> list[float]:
     """An axis range set by the data, which a wild curve then cannot flatten."""
-    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    finite = np.asarray(values)[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
     margin = share * (high - low) or 1.0
     return [low - margin, high + margin]
 
@@ -125,9 +126,17 @@ def line(
 
 
 def points(
-    x: Any, y: Any, name: str = "", colour: str = BLUE, symbol: str = "circle", size: int = 0, **more: Any
+    x: Any,
+    y: Any,
+    name: str = "",
+    colour: str = BLUE,
+    symbol: str = "circle",
+    size: int = 0,
+    crowd: int = 0,
+    **more: Any,
 ) -> Spec:
-    crowded = not size and len(x) > 150
+    """`crowd` counts the points of the whole chart, where there are other traces."""
+    crowded = not size and max(len(x), crowd) > 100
     marker = {"color": colour, "symbol": symbol, "size": size or (5 if crowded else 7)}
     if crowded:
         marker["opacity"] = 0.6

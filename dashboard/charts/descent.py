@@ -4,10 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core import Fit
-from core.explain.landscape import Landscape, cost_history, theta_names
-from core.explain.races import Runner
-from core.optimizers.problem import Problem
+from core.explain import Landscape, Progress, Runner
 from core.support.arrays import Floats
 from core.support.wording import figure as written
 from dashboard.charts.base import (
@@ -22,43 +19,36 @@ from dashboard.charts.base import (
     figure,
     line,
     log_axis,
+    padded,
     points,
     series,
 )
 
 _WILD_STEPS_DRAWN = 25
-_VISIBLE_FINISH = 1e-6
 _RINGS = [[0, "rgba(57,135,221,0.9)"], [1, "rgba(57,135,221,0.3)"]]
 
 
-def cost_chart(fit: Fit, log: bool = False) -> Figure:
-    costs = fit.run.history.costs
-    heights = log_axis("cost J", max(fit.problem.optimum_cost, costs.min() / 1e3, costs[0] / 1e18), costs.max())
-    return figure(cost_traces(fit), axis("iteration"), heights if log else axis("cost J"))
+def cost_chart(progress: Progress, log: bool = False) -> Figure:
+    costs, others = progress.costs, [] if progress.on_test is None else [progress.on_test]
+    heights = axis("cost J", range=padded(np.concatenate([costs, [progress.optimum], *others]), 0.05))
+    if log:
+        heights = log_axis("cost J", max(progress.optimum, costs.min() / 1e3, costs[0] / 1e18), costs.max())
+    return figure(cost_traces(progress), axis("iteration"), heights)
 
 
-def cost_traces(fit: Fit) -> list[Spec]:
-    history, floor = fit.run.history, fit.problem.optimum_cost
+def cost_traces(progress: Progress) -> list[Spec]:
+    steps, costs, floor = progress.iterations, progress.costs, progress.optimum
     traces = [
-        line(history.iterations, history.costs, "cost", BLUE, mode="lines+markers" if history.steps < 30 else "lines"),
-        line(
-            history.iterations[[0, min(len(history.costs) - 1, 1), -1]],
-            [floor] * 3,
-            f"optimum: {written(floor)}",
-            GREEN,
-            "dash",
-            1.5,
-        ),
+        line(steps, costs, "cost", BLUE, mode="lines+markers" if steps[-1] < 30 else "lines"),
+        # A logarithmic axis has no step 0, so the line has a point at the next one too.
+        line(steps[[0, min(len(steps) - 1, 1), -1]], [floor] * 3, f"optimum: {written(floor)}", GREEN, "dash", 1.5),
     ]
-    costs = cost_history(fit.problem, history)
-    if "test_cost" in costs:
-        if fit.problem.lambda_:
-            traces.append(
-                line(history.iterations, costs.training_cost.to_numpy(), "training, no penalty", GREY, "dashdot", 2)
-            )
-        traces.append(line(history.iterations, costs.test_cost.to_numpy(), "test set", PURPLE, "dot", 2))
-    if fit.run.solver_share > _VISIBLE_FINISH:
-        drop = [history.steps] * 2, [history.costs[-1], floor]
+    if progress.without_penalty is not None:
+        traces.append(line(steps, progress.without_penalty, "training, no penalty", GREY, "dashdot", 2))
+    if progress.on_test is not None:
+        traces.append(line(steps, progress.on_test, "test set", PURPLE, "dot", 2))
+    if progress.is_finished_by_solver:
+        drop = steps[[-1, -1]], [costs[-1], floor]
         traces.append(line(*drop, "finished by the exact solver", ORANGE, "dot", mode="lines+markers"))
     return traces
 
@@ -69,7 +59,7 @@ def contours(across: Floats, up: Floats, costs: Floats) -> Spec:
         "type": "contour",
         "x": across,
         "y": up,
-        "z": np.sqrt(costs - costs.min()),
+        "z": np.sqrt(costs - np.nanmin(costs)),
         "colorscale": _RINGS,
         "showscale": False,
         "ncontours": 14,
@@ -79,16 +69,15 @@ def contours(across: Floats, up: Floats, costs: Floats) -> Spec:
     }
 
 
-def theta_axes(problem: Problem, land: Landscape) -> list[Spec]:
-    names = theta_names(problem)
+def theta_axes(land: Landscape) -> list[Spec]:
     return [
-        axis(f"{names[place]} ({problem.term_names[place]})", range=[values[0], values[-1]], showgrid=False)
-        for place, values in zip(land.pair, (land.across, land.up), strict=True)
+        axis(f"{name} ({term})", range=[values[0], values[-1]], showgrid=False)
+        for name, term, values in zip(land.names, land.terms, (land.across, land.up), strict=True)
     ]
 
 
-def bowl(problem: Problem, land: Landscape) -> list[Spec]:
-    best = problem.optimum[list(land.pair)]
+def bowl(land: Landscape) -> list[Spec]:
+    best = land.optimum
     return [
         contours(land.across, land.up, land.costs),
         points(best[:1], best[1:], "", GREEN, "star", 11, hoverinfo="skip"),
@@ -108,10 +97,10 @@ def race_costs(runners: Sequence[Runner], by: str = "iteration", log_x: bool = F
 
 def race_paths(runners: Sequence[Runner], land: Landscape) -> Figure:
     """Paths that bounce are cut short and lie underneath, or they would paint over the rest."""
-    problem, paths = runners[0].problem, []
+    paths = []
     for number, runner in enumerate(runners):
         bounces = runner.run.rate.initial > runner.run.stable_rate / 2
         across, up = runner.run.history.thetas[: _WILD_STEPS_DRAWN if bounces else None, land.pair].T
         paths.append(series(number, across, up, runner.name, width=1.2 if bounces else 3, legendrank=number))
-    across_axis, up_axis = theta_axes(problem, land)
-    return figure([*bowl(problem, land), *reversed(paths)], across_axis, up_axis, 400)
+    across_axis, up_axis = theta_axes(land)
+    return figure([*bowl(land), *reversed(paths)], across_axis, up_axis, 400)

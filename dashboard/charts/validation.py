@@ -5,15 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.explain.section import Section
-from core.explain.studies import LearningCurve
+from core.explain import Backdrop, LearningCurve, Loss, Scored, Search, Sweep
 from core.support.arrays import Floats
 from core.support.wording import figure as written
-from core.validation.search import Candidate, Search
 from dashboard.charts.base import (
     BLUE,
     GREEN,
     GREY,
+    LEGEND,
     ORANGE,
     PURPLE,
     Figure,
@@ -26,7 +25,7 @@ from dashboard.charts.base import (
     log_axis,
     points,
     series,
-    text,
+    shortened,
 )
 from dashboard.charts.fit import on_data
 from dashboard.charts.scrubber import scrubber
@@ -36,52 +35,80 @@ _MARKS = {
     "recommended": (PURPLE, "square-open", 24),
     "in use": (GREY, "circle-open", 32),
 }
+_MARKS_LEGEND = LEGEND | {"itemsizing": "constant", "maxheight": 0.4}
 
 
-def _marked(search: Search, in_use: Candidate | None) -> dict[str, Candidate]:
+def _marked(search: Search, in_use: Scored | None) -> dict[str, Scored]:
     candidates = {"lowest error": search.best, "recommended": search.chosen, "in use": in_use}
-    return {name: candidate for name, candidate in candidates.items() if candidate and candidate.scored}
+    return {name: scored for name, scored in candidates.items() if scored and scored.is_scored}
 
 
-def _error_axis(errors: Floats, ceiling: float) -> Spec:
+def _error_axis(loss: Loss, errors: Floats, baseline: float) -> Spec:
     """Logarithmic, and cut off where one wild candidate would squeeze the rest."""
-    top = min(float(np.nanmax(errors)), ceiling) or 1.0
-    bottom = min(max(float(np.nanmin(errors)), top * 1e-6), top)
-    return log_axis("mean squared error", bottom / 1.1, top * 1.1)
+    errors = np.append(errors[np.isfinite(errors)], baseline)
+    top = min(float(errors.max()), 5 * baseline) or 1.0
+    bottom = min(max(float(errors.min()), top * 1e-6), top)
+    return log_axis(loss.error_name, float(loss.readable(bottom)) / 1.05, float(loss.readable(top)) * 1.05)
 
 
-def error_by_degree(search: Search, in_use: Candidate) -> Figure:
-    column, degrees = search.lambdas.index(in_use.lambda_), list(search.degrees)
-    train, validation = search.train_mse[:, column], search.validation_mse[:, column]
-    spread = {"type": "data", "array": search.validation_se[:, column], "thickness": 1.2}
+def _error_bars(loss: Loss, errors: Floats, standard_errors: Floats) -> Spec:
+    low, middle, high = (loss.readable((errors + side * standard_errors).clip(min=0)) for side in (-1, 0, 1))
+    return {"type": "data", "array": high - middle, "arrayminus": middle - low, "thickness": 1.2}
+
+
+def error_by_degree(sweep: Sweep, in_use: Scored | None) -> Figure:
+    loss, degrees, lambda_ = sweep.loss, list(sweep.degrees), (in_use or sweep.chosen).lambda_
+    train, validation, standard_errors = (
+        sweep.grid(each)[:, sweep.lambdas.index(lambda_)]
+        for each in (sweep.train_errors, sweep.validation_errors, sweep.validation_se)
+    )
+    bars, baseline = _error_bars(loss, validation, standard_errors), loss.readable(sweep.baseline_error)
     traces = [
-        line(degrees, train, "training", BLUE, "dash", 2, mode="lines+markers"),
-        line(degrees, validation, "validation ± standard error", mode="lines+markers", error_y=spread),
-        line([degrees[0], degrees[-1]], [search.baseline_mse] * 2, "predicting the mean", GREY, "dot", 1.5),
+        line(degrees, loss.readable(train), "training", BLUE, "dash", 2, mode="lines+markers"),
+        line(degrees, loss.readable(validation), "validation ± standard error", mode="lines+markers", error_y=bars),
+        line([degrees[0], degrees[-1]], [baseline] * 2, f"predicting {sweep.baseline_name}", GREY, "dot", 1.5),
+    ]
+    for name, each in _marked(sweep, in_use).items():
+        label = name + (f" (λ = {each.lambda_:g})" if each.lambda_ != lambda_ else "")
+        traces.append(points([each.degree], [loss.readable(each.validation_error)], label, *_MARKS[name]))
+    heights = _error_axis(loss, np.concatenate([train, validation]), sweep.baseline_error)
+    return figure(traces, axis("degree", dtick=1), heights, 400, legend=_MARKS_LEGEND)
+
+
+def error_by_candidate(search: Search, shown: Sequence[Scored], in_use: Scored | None) -> Figure:
+    """A line for each, under its label: beside the lines, long labels would leave them no room."""
+    loss, places = search.loss, np.arange(len(shown))
+    train, validation = np.array([(each.train_error, each.validation_error) for each in shown]).T
+    bars = _error_bars(loss, validation, search.standard_error(np.array([each.fold_errors for each in shown])))
+    baseline = [loss.readable(search.baseline_error)] * 2
+    traces = [
+        points(loss.readable(train), places, "training", BLUE, "diamond-open", hoverinfo="x"),
+        points(loss.readable(validation), places, "validation ± standard error", ORANGE, error_x=bars, hoverinfo="x"),
+        line(baseline, [-1, len(shown)], search.baseline_name, GREY, "dot", 1.5, hoverinfo="x"),
     ]
     for name, each in _marked(search, in_use).items():
-        label = name + (f" (λ = {each.lambda_:g})" if each.lambda_ != in_use.lambda_ else "")
-        traces.append(points([each.degree], [each.validation_mse], label, *_MARKS[name]))
-    heights = _error_axis(np.concatenate([train, validation, [search.baseline_mse]]), 5 * search.baseline_mse)
-    return figure(
-        traces,
-        axis("degree", dtick=1),
-        heights,
-        380,
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
-    )
+        if each in shown:
+            colour, symbol, size = _MARKS[name]
+            at = [loss.readable(each.validation_error)], [shown.index(each)]
+            traces.append(points(*at, name, colour, symbol, size * 2 // 3, hoverinfo="skip"))
+    left = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom", "yshift": 9, "showarrow": False}
+    names = [left | {"y": place, "text": shortened(each.label, 60)} for place, each in enumerate(shown)]
+    across = _error_axis(loss, np.concatenate([train, validation]), search.baseline_error)
+    up = axis("", range=[len(shown) - 0.6, -0.8], tickvals=places, ticktext=[""] * len(shown))
+    return figure(traces, across, up, 150 + 48 * len(shown), annotations=names, legend=_MARKS_LEGEND)
 
 
-def heat_map(search: Search, in_use: Candidate | None) -> Figure:
+def heat_map(search: Sweep, in_use: Scored | None) -> Figure:
     """Cells stand at (place among the lambdas, degree)."""
-    rmse, places = np.sqrt(search.validation_mse), np.arange(len(search.lambdas))
-    best = np.sqrt(search.best.validation_mse) or 1.0
+    loss, places = search.loss, np.arange(len(search.lambdas))
+    errors = np.asarray(loss.readable(search.grid(search.validation_errors)))
+    best = loss.readable(search.best.validation_error) or 1.0
     # Shades follow the logarithm of the excess over the best, since the contest is among the close ones.
     cells = {
         "type": "heatmap",
         "x": places,
         "y": list(search.degrees),
-        "z": np.log10(np.clip(rmse / best - 1, 0.003, 3)),
+        "z": np.log10(np.clip(errors / best - 1, 0.003, 3)),
         "zmin": -2.5,
         "zmax": 0.5,
         "colorscale": [[0, "#eaf3fd"], [1, "#1d4f8a"]],
@@ -92,12 +119,12 @@ def heat_map(search: Search, in_use: Candidate | None) -> Figure:
             "tickvals": [-2.5, -2, -1, 0],
             "ticktext": ["best", "+1%", "+10%", "+100%"],
             "thickness": 12,
-            "title": {"text": "RMSE"},
+            "title": {"text": "error"},
         },
     }
     across, up = np.meshgrid(places, search.degrees)
     hints = [
-        f"degree {degree}, λ = {lambda_:g}<br>RMSE {written(rmse[row, column])}"
+        f"degree {degree}, λ = {lambda_:g}<br>{loss.error_name} {written(errors[row, column])}"
         for row, degree in enumerate(search.degrees)
         for column, lambda_ in enumerate(search.lambdas)
     ]
@@ -121,28 +148,28 @@ def heat_map(search: Search, in_use: Candidate | None) -> Figure:
     )
 
 
-def morph(section: Section, curves: Floats, names: Sequence[str], active: int, prefix: str) -> Figure:
+def morph(backdrop: Backdrop, curves: Sequence[Floats], names: Sequence[str], active: int, prefix: str) -> Figure:
     frames = [{"name": str(number), "data": [{"type": "scatter", "y": curve}]} for number, curve in enumerate(curves)]
-    first = line(labels(section.axis), curves[active])
-    return on_data(section, [first], height=420, frames=frames, sliders=[scrubber(names, active, prefix)])
+    first = line(labels(backdrop.axis), curves[active])
+    return on_data(backdrop, [first], height=420, frames=frames, sliders=[scrubber(names, active, prefix)])
 
 
 def path_chart(path: pd.DataFrame, lambda_: float) -> Figure:
     lambdas, values = path.index.to_numpy(), path.to_numpy()
-    traces = [series(number, lambdas, values[:, number], text(name), width=2) for number, name in enumerate(path)]
+    traces = [series(number, lambdas, values[:, number], shortened(name), width=2) for number, name in enumerate(path)]
     if lambda_:
         traces.append(line([lambda_] * 2, [np.nanmin(values), np.nanmax(values)], "λ in use", GREY, "dot", 1.5))
-    return figure(traces, log_axis("λ", lambdas[0], lambdas[-1]), axis("coefficient θ", zeroline=True), 400, legend={})
+    return figure(traces, log_axis("λ", lambdas[0], lambdas[-1]), axis("coefficient θ", zeroline=True), 440)
 
 
-def learning_chart(curve: LearningCurve, baseline: float) -> Figure:
+def learning_chart(curve: LearningCurve, loss: Loss, baseline: float) -> Figure:
     traces = [
-        line(curve.rows, curve.train_mse, "training", BLUE, "dash", 2, mode="lines+markers"),
-        line(curve.rows, curve.validation_mse, "validation", mode="lines+markers"),
+        line(curve.rows, loss.readable(curve.train_errors), "training", BLUE, "dash", 2, mode="lines+markers"),
+        line(curve.rows, loss.readable(curve.validation_errors), "validation", mode="lines+markers"),
     ]
-    errors = np.concatenate([curve.train_mse, curve.validation_mse, [baseline]])
+    errors = np.concatenate([curve.train_errors, curve.validation_errors])
     return figure(
-        traces, log_axis("training rows", curve.rows[0], curve.rows[-1]), _error_axis(errors, 5 * baseline), 380
+        traces, log_axis("training rows", curve.rows[0], curve.rows[-1]), _error_axis(loss, errors, baseline), 380
     )
 
 
@@ -164,14 +191,14 @@ def fold_map(roles: Floats, feature: str, total: int) -> Figure:
         for name, colour in (("held out", ORANGE), ("trained on", "#d5d9de"))
     ]
     rows = f"{roles.shape[1]:,} of {total:,} rows" if roles.shape[1] < total else "rows"
-    across = axis(f"{rows}, in order of {feature}", showgrid=False)
+    across = axis(f"{rows}, by {feature}", showgrid=False)
     return figure([cells, *key], across, axis("fold", autorange="reversed", showgrid=False, tickformat="d"))
 
 
-def fold_curves(section: Section, curves: Sequence[Floats]) -> Figure:
-    x = labels(section.axis)
+def fold_curves(backdrop: Backdrop, curves: Sequence[Floats]) -> Figure:
+    x = labels(backdrop.axis)
     traces = [
         line(x, curve, "" if number else "one fold's curve", width=1, opacity=0.6, hoverinfo="skip")
         for number, curve in enumerate(curves)
     ]
-    return on_data(section, traces)
+    return on_data(backdrop, traces)

@@ -6,18 +6,20 @@ import pandas as pd
 import streamlit as st
 
 from core import Fit, InputError, Model
-from core.explain.repair import Remedy
-from core.explain.section import Section
-from core.explain.verdict import Verdict
+from core.explain import Remedy, Section, Verdict, along_choices, colour_choices
 from core.export import equation
-from core.model import Scores
-from core.settings import AUTO
-from core.support.wording import counted, figure
+from core.support.wording import figure
 from dashboard.session.actions import act
-from dashboard.session.current import literal, loaded, visit, working
+from dashboard.session.current import literal, visit, working
 from dashboard.session.sharing import file_stem
 from dashboard.widgets.inputs import choice
 
+_LONGEST_IN_SIGHT = 900, 8  # characters and lines of code, beyond which it scrolls
+_SCORE_HELP = {
+    "R²": "The share of the target's variation that the model explains",
+    "RMSE": "The typical miss, on the scale that the target is fitted on",
+    "Accuracy": "The share of rows that get their own class",
+}
 _TONES = {
     "good fit": (st.success, ":material/check_circle:"),
     "diverged": (st.error, ":material/error:"),
@@ -26,7 +28,7 @@ _TONES = {
 
 def verdict_of(fit: Fit) -> Verdict:
     with working() as watch:
-        return fit.dataset.remember(("verdict", fit.settings), lambda: fit.judge(watch))
+        return fit.judge(watch)
 
 
 def show_verdict(verdict: Verdict) -> None:
@@ -34,27 +36,10 @@ def show_verdict(verdict: Verdict) -> None:
     if verdict.neutral:
         alert, icon = st.info, ":material/info:"
     with st.container(horizontal=True, vertical_alignment="center"):
-        alert(f"**{verdict.kind.capitalize()}:** {literal(verdict.sentence)}", icon=icon)
+        alert(f"**{literal(verdict.kind.capitalize())}:** {literal(verdict.sentence)}", icon=icon)
         if remedy := verdict.remedy:
             kind: Any = "secondary" if verdict.kind == "good fit" or verdict.neutral else "primary"
-            st.button(remedy.label, type=kind, on_click=act(lambda: _apply(remedy)))
-
-
-def show_ending(fit: Fit) -> None:
-    """How the descent itself ended, even where the exact solver stepped in."""
-    run, optimum = fit.run, figure(fit.problem.optimum_cost, 6)
-    steps, cost = f"{counted(fit.iterations, 'step')} at α = {run.rate.initial:g}", figure(run.history.costs[-1], 6)
-    if run.status != "converged":
-        show_verdict(verdict_of(fit))
-    elif run.solver_share and cost != optimum:
-        sentence = (
-            f"after {steps} the cost is {cost}, and the optimum is {optimum}. The exact solver finished the model."
-        )
-        quicker = Remedy("Precondition the steps", {"precondition": True, "optimizer": AUTO})
-        show_verdict(Verdict("not there yet", sentence, None if fit.settings.l1_share else quicker, neutral=True))
-    else:
-        reason = "it reached the optimum" if run.solver_share else run.reason
-        st.success(f"**Converged** after {steps}: {reason}, with cost {cost}.", icon=":material/check_circle:")
+            st.button(literal(remedy.label), type=kind, on_click=act(lambda: _apply(remedy)))
 
 
 def _apply(remedy: Remedy) -> None:
@@ -79,15 +64,15 @@ def other_model_notice() -> None:
 
 
 def show_equation(model: Model) -> None:
-    written = equation(model)
-    st.code(
-        "\n".join([written.text, *written.where]),
-        language=None,
-        wrap_lines=True,
-        height=200 if len(written.text) > 900 else "content",
-    )
+    show_code("\n".join(equation(model).lines))
     if model.shortfall:
         st.caption(literal(model.shortfall))
+
+
+def show_code(code: str) -> None:
+    characters, lines = _LONGEST_IN_SIGHT
+    is_long = len(code) > characters or code.count("\n") >= lines
+    st.code(code, language=None, wrap_lines=True, height=200 if is_long else "content")
 
 
 def download_model(model: Model) -> None:
@@ -104,27 +89,29 @@ def download_model(model: Model) -> None:
 
 
 def show_headline_scores(model: Model) -> None:
-    train, validation, test = (model.scores[name] for name in ("train", "validation", "test"))
-    share = "The share of the target's variation that the curve explains"
-    share += "." if model.settings.intercept else ", about zero since the curve goes through the origin."
+    """The most telling score on each set of rows, and the next on the held-out ones."""
+    train, validation, test = (
+        scores.as_shown() if (scores := model.scores[name]) else {} for name in ("train", "validation", "test")
+    )
+    first, second = list(train or validation or {"R²": None, "RMSE": None})[:2]
+    meaning = _SCORE_HELP.get(first, first)
+    if first == "R²" and not model.settings.intercept:
+        meaning += ", about zero since the curve goes through the origin"
     # Validation scores the optimum, which an unfinished model must not take credit for.
     whose = "Optimum's validation" if model.status == "unfinished" else "Validation"
-    st.metric("Degree", model.degree, width="content")
-    st.metric("Training R²", _r2(train), help=share, width="content")
-    st.metric(f"{whose} R²", _r2(validation), help="On rows that the fit did not see.", width="content")
-    st.metric(
-        f"{whose} RMSE",
-        figure(validation.rmse if validation else None),
-        help="The typical miss, in the target's units.",
-        width="content",
-    )
+    if model.degree is not None:
+        st.metric("Degree", model.degree, width="content")
+    _score("Training", first, train, f"{meaning}.")
+    _score(whose, first, validation, "On rows that the fit did not see.")
+    _score(whose, second, validation, f"{_SCORE_HELP.get(second, 'On rows that the fit did not see')}.")
     if test:
-        st.metric("Test R²", _r2(test), help="On the rows put aside, which no choice has seen.", width="content")
+        _score("Test", first, test, "On the rows put aside, which no choice has seen.")
 
 
-def _r2(scores: Scores | None) -> str:
-    value = scores.r2 if scores else None
-    return figure(value) if value is None or value < -10 else f"{value:.4f}"
+def _score(rows: str, name: str, scores: dict[str, float | None], help: str) -> None:
+    value = scores.get(name)
+    written = f"{value:.4f}" if name == "R²" and value is not None and value >= -10 else figure(value)
+    st.metric(f"{rows} {name.lower() if name[1:].islower() else name}", written, help=help, width="content")
 
 
 def show_numbers(table: pd.DataFrame, digits: int = 6, **more: Any) -> None:
@@ -133,22 +120,22 @@ def show_numbers(table: pd.DataFrame, digits: int = 6, **more: Any) -> None:
     st.dataframe(table, column_config=formats, placeholder="–", **more)
 
 
-def along_picker(fit: Fit) -> str:
-    """With several features, a curve is drawn along one of them."""
-    features = fit.dataset.features
-    names = [feature.name for feature in features if not feature.is_category] or [feature.name for feature in features]
-    return choice(st.selectbox, "Curve along", "along", names, width=200) if len(names) > 1 else names[0]
+def along_picker(section: Section) -> None:
+    """With several features, a curve is drawn along one of them. This and the next only write to the view."""
+    if len(names := along_choices(section.problem)) > 1:
+        choice(st.selectbox, "Curve along", "along", names, width=200)
 
 
-def colour_picker(fit: Fit, along: str) -> str:
-    """Categories in the model come first, so the default colours explain the curves."""
-    in_model = [each.name for each in fit.dataset.features if each.is_category and each.name != along]
-    names = [*in_model, "", *(name for name in loaded().columns_of("category") if name not in in_model)]
-    if len(names) == 1:
-        return ""
-    return choice(st.selectbox, "Colour by", "colour", names, format_func=lambda name: name or "nothing", width=200)
+def colour_picker(section: Section) -> None:
+    if len(names := colour_choices(section.problem, section.feature.name)) > 1:
+        choice(st.selectbox, "Colour by", "colour", names, format_func=lambda name: name or "nothing", width=200)
 
 
 def held_caption(section: Section) -> None:
     if section.held:
         st.caption("Other features are held at typical values, and each point is moved by what they add to it.")
+
+
+def sample_caption(fit: Fit) -> None:
+    if (watched := len(fit.run.problem.rows)) < len(fit.problem.rows):
+        st.caption(f"The descent shown is on {watched:,} of the rows. The exact solver fitted the model on all.")

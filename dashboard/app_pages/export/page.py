@@ -3,8 +3,7 @@
 import streamlit as st
 
 from core import Fit, export
-from core.explain.landscape import cost_history
-from core.explain.rivals import survey
+from core.explain import cost_history, survey
 from core.storage.project import Upload
 from dashboard.app_pages.export.formulas import formula_or_code
 from dashboard.report import report
@@ -14,13 +13,13 @@ from dashboard.widgets import results
 
 
 def files_of(fit: Fit) -> None:
-    verdict, name = results.verdict_of(fit), loaded().table.name
+    verdict, table, edits, view = results.verdict_of(fit), loaded().table, visit().edits, dict(visit().view)
     with working() as watch:
         search = survey(fit, watch)
     for label, content, suffix, hint in (
         (
             "Report",
-            lambda: report(fit, verdict, search, name),
+            lambda: report(fit, verdict, table, edits, view),
             "report.html",
             "One page that opens offline. It contains the points that are drawn.",
         ),

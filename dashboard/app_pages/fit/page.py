@@ -1,61 +1,55 @@
 """The landing page: the curve, the descent that found it, and whether to trust it."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
-from core.explain.section import Section
-from core.storage.project import Sample
-from dashboard.app_pages.fit import details
-from dashboard.charts.descent import cost_chart
-from dashboard.charts.fit import fitted_curve, predicted_against_actual
-from dashboard.samples import GENERATED
-from dashboard.session.current import current_fit, literal, visit
+from core import Fit, explain
+from dashboard.app_pages.fit import coefficients, features, main_charts, other_curves, residuals
+from dashboard.session.current import current_fit, literal
 from dashboard.widgets import results
-from dashboard.widgets.chart import chart
-from dashboard.widgets.inputs import section_picker, switch
+from dashboard.widgets.inputs import section_picker
 
-fit, project = current_fit(), visit().project
-model, settings = fit.model, fit.settings
-results.show_verdict(results.verdict_of(fit))
-details.offer_to_exclude(fit)
-if fit.notes:
-    st.caption(literal(" ".join(fit.notes)))
+
+def sections_of(fit: Fit) -> dict[str, Callable[[Fit], None]]:
+    """Those that have something to say about this fit. The first is open at first."""
+    sections: dict[str, Callable[[Fit], None]] = {}
+    has_one_curve, is_polynomial = explain.has_one_curve(fit.dataset), fit.problem.degree is not None
+    if len(fit.dataset.features) > 1 and not has_one_curve:
+        sections["What matters"] = features.show
+    if is_polynomial:
+        sections["Underfit, fit, overfit"] = other_curves.three_fits
+    if has_one_curve:
+        sections["Other curves"] = other_curves.runners_up
+    return sections | {
+        "Underfit, fit, overfit": other_curves.three_fits,
+        "Residuals": residuals.show,
+        "Coefficients and scores": coefficients.show,
+    }
+
+
+fit = current_fit()
+verdict = results.verdict_of(fit)
+results.show_verdict(verdict)
+residuals.offer_to_exclude(fit)
+story = "" if fit.problem.degree is not None else fit.search.story
+if remarks := " ".join([story, *fit.notes]).strip():
+    st.caption(literal(remarks))
+features.offer_other_columns(fit, verdict)
 
 left, right = st.columns([3, 2])
 with left:
-    picture = st.container()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        along = results.along_picker(fit)
-        colour_by = results.colour_picker(fit, along)
-        with_bands = switch("Confidence and prediction bands", "bands")
-    section = Section.of(fit.problem, along, colour_by)
-    sample = project.source if project and isinstance(project.source, Sample) else None
-    truth = sample.curve.truth if sample and sample.name == GENERATED and settings.target == "y" else None
-    with picture:
-        chart(fitted_curve(fit, section, colour_by, with_bands, truth), "The data with the fitted curve")
-    results.held_caption(section)
-    if with_bands and model:
-        st.caption(f"Bands: {model.uncertainty.method}." if model.uncertainty else "There are too few rows for bands.")
+    main_charts.data_chart(fit)
 with right:
-    picture = st.container()
-    log = switch("Log scale", "log-cost", default=fit.status == "diverged")
-    with picture:
-        chart(cost_chart(fit, log), "Cost against iteration")
+    main_charts.descent_chart(fit)
 
-if model:
+if model := fit.model:
     results.show_equation(model)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         results.show_headline_scores(model)
         st.space("stretch")
         results.download_model(model)
-    if len(fit.dataset.features) > 1:
-        chart(predicted_against_actual(fit, section), "Predicted against actual values")
-
-    shown = section_picker("fit", ["Underfit, fit, overfit", "Residuals", "Coefficients and scores", "The cost"])
-    if shown == "Residuals":
-        details.residuals(fit, model)
-    elif shown == "Coefficients and scores":
-        details.numbers(fit, model)
-    elif shown == "The cost":
-        details.mathematics(fit)
-    else:
-        details.panels(fit, along)
+    if explain.has_parameters(model):
+        coefficients.parameters(model)
+    sections = sections_of(fit)
+    sections[section_picker("fit", list(sections))](fit)

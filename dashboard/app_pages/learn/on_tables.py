@@ -9,20 +9,15 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 import core
-from core import Fit
-from core.explain.landscape import theta_names
+from core import Fit, explain
 from core.explain.lessons import line_errors, with_charges
-from core.explain.panels import three_fits
-from core.explain.section import Section
-from core.explain.verdict import survey
 from core.export import equation
 from core.storage.project import Sample
 from core.support.wording import figure
-from dashboard.app_pages.fit.details import show_panels
+from dashboard import pictures
+from dashboard.app_pages.fit.other_curves import show_panels
 from dashboard.charts.descent import cost_chart
-from dashboard.charts.fit import fitted_curve
 from dashboard.charts.lessons import forecasts, line_with_errors
-from dashboard.charts.validation import error_by_degree
 from dashboard.samples import GENERATED, sample_project, sample_table
 from dashboard.session.actions import act
 from dashboard.session.current import literal, visit, working
@@ -93,7 +88,7 @@ def loss_and_cost(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         here = sizes == size
         st.markdown(
             f"There the line says {predicted[here][0]:.4g} and the price is {prices[here][0]:g}: an absolute error of "
-            f"**{errors[here][0]:.4g}**. Your cost is **{problem.cost.value(np.array([intercept, slope])):.6g}**. "
+            f"**{errors[here][0]:.4g}**. Your cost is **{problem.objective.value(np.array([intercept, slope])):.6g}**. "
             f"The lowest possible is {problem.optimum_cost:.8g}, at slope {problem.optimum[1]:.7g} and "
             f"intercept {problem.optimum[0]:.7g}."
         )
@@ -125,7 +120,7 @@ def descent(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         )
         _offer("Descent", "prices", **settings)
     with picture:
-        chart(cost_chart(fit, log=True), "Cost against iteration")
+        chart(cost_chart(explain.progress_of(fit.run), log=True), "Cost against iteration")
 
 
 def step_size(words: DeltaGenerator, picture: DeltaGenerator) -> None:
@@ -147,7 +142,7 @@ def step_size(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         )
         _offer("Descent", "prices", **settings)
     with picture:
-        chart(cost_chart(fit, log=True), "Cost against iteration")
+        chart(cost_chart(explain.progress_of(fit.run), log=True), "Cost against iteration")
 
 
 def overfitting(words: DeltaGenerator, picture: DeltaGenerator) -> None:
@@ -159,14 +154,14 @@ def overfitting(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         )
         degrees = several(st.pills, "Degrees to draw", "lesson-degrees", [1, 2, 3, 4], [1, 2, 4])
         _offer("Fit", "five-points", degree=4)
-    fit, grid = _fit("five-points"), np.linspace(1, 6, 101)
+    fit, grid = _fit("five-points", curve="polynomial"), np.linspace(1, 6, 101)
     models = {degree: _fit("five-points", degree=degree).model for degree in sorted(degrees)}
     curves = {degree: model.predict({"x": grid}) for degree, model in models.items() if model}
     with picture:
         rows = fit.dataset.training
         chart(forecasts(rows.x[0], rows.y, grid, curves), "Five points, and each degree's prediction at x = 6")
     with working() as watch:
-        show_panels(three_fits(fit.dataset, fit.settings, watch), "x")
+        show_panels(explain.three_fits(fit.dataset, fit.settings, watch), {})
 
 
 def regularization(words: DeltaGenerator, picture: DeltaGenerator) -> None:
@@ -184,11 +179,11 @@ def regularization(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         thetas = {"no penalty": _fit("five-points", degree=4).run.theta} | {
             name: fit.run.theta for name, fit in fits.items()
         }
-        penalised = pd.DataFrame(thetas, theta_names(fits[penalty].problem)).iloc[1:]
+        penalised = pd.DataFrame(thetas, explain.theta_names(fits[penalty].problem)).iloc[1:]
         show_numbers(with_charges(penalised).round(3), 5)
         _offer("Fit", "five-points", degree=4, penalty=penalty, lambda_=lambda_)
     with picture:
-        chart(fitted_curve(fits[penalty], Section.of(fits[penalty].problem)), "Five points and a penalised curve")
+        chart(pictures.data_picture(fits[penalty], {}), "Five points and a penalised curve")
 
 
 def validation(words: DeltaGenerator, picture: DeltaGenerator) -> None:
@@ -206,4 +201,4 @@ def validation(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         st.markdown(f"On {fit.rows_used} noisy points, these folds choose **degree {fit.problem.degree}**.")
         _offer("Validate", GENERATED, **settings)
     with picture, working() as watch:
-        chart(error_by_degree(survey(fit.problem, fit.settings, watch), fit.search.chosen), "Error against degree")
+        chart(pictures.degrees_picture(fit, watch), "Error against degree")

@@ -1,22 +1,25 @@
-"""Which degree and λ to trust, and why."""
+"""Which model to trust, and why."""
 
-from dashboard.app_pages.validate import sections
-from dashboard.session.current import current_fit, working
+import streamlit as st
+
+from core import explain
+from dashboard.app_pages.validate import candidates, folds
+from dashboard.session.current import current_fit, literal, working
 from dashboard.widgets import results
 from dashboard.widgets.inputs import section_picker
 
-SECTIONS = {
-    "Error by degree": sections.by_degree,
-    "Degree × λ": sections.degree_by_lambda,
-    "Morph the curve": sections.morphs,
-    "Coefficient path": sections.path,
-    "More rows?": sections.more_rows,
-    "Folds": sections.folds,
-    "Compare schemes": sections.schemes,
-}
-
 fit = current_fit()
 results.show_verdict(results.verdict_of(fit))
-draw = SECTIONS[section_picker("validate", list(SECTIONS))]
+if fit.search.story:
+    st.caption(literal(fit.search.story))
+
+is_polynomial = fit.problem.degree is not None
+sections = {} if is_polynomial else {"Models compared": candidates.compared}
+if is_polynomial or explain.has_one_curve(fit.dataset):
+    sections |= {"Error by degree": candidates.by_degree, "Degree × λ": candidates.degree_by_lambda}
+if is_polynomial:
+    sections |= {"Morph the curve": candidates.morphs, "Coefficient path": candidates.path}
+sections |= {"More rows?": folds.more_rows, "Folds": folds.show, "Compare schemes": folds.schemes}
+draw = sections[section_picker("validate", list(sections))]
 with working() as watch:
     draw(fit, watch)
