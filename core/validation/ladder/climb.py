@@ -12,6 +12,7 @@ from core.curves.basis import INTERCEPT, Basis, Term
 from core.dataset.rows import Rows
 from core.objective.candidate import Coordinates
 from core.objective.losses.loss import Loss
+from core.objective.losses.poisson import Poisson
 from core.objective.losses.squared import SquaredLog
 from core.support.arrays import Floats, Indices, rounded
 from core.support.watch import Watch
@@ -31,7 +32,7 @@ _BUSY = 0.6  # the share of its freedom in use at which a curve is offered more 
 _BATCHES, _BATCH, _PRODUCTS_PER_VARIABLE = 3, 8, 3
 _LEADING, _PARTNERS = 16, 100  # a product has one of the strongest variables in it
 _PAIR_PRICE = 1.0  # for each e-fold more pairs to choose from
-_PRICE_PER_ROW = 0.0015  # a product must also take a share of the error that a reader would care about
+_PRICE_PER_ROW = 0.001  # a product must also take a share of the error that a reader would care about
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,12 +96,14 @@ class Climb:
 
     def left_out_errors(self) -> Floats:
         """Of each training row, had the present rung's θ not been fitted to it."""
-        return self.rungs[-1].loss.predict(self._ridge.left_out_raw()) - self._ridge.y
+        y = self._ridge.y
+        return self.rungs[-1].loss.predict(self._ridge.left_out_raw()).clip(None, y.max()) - y
 
     def _add_lines(self) -> None:
         ridge = self._ridge
         offered = [shapes for shapes in self._shapes if not shapes.variable.is_calendar]
-        pieces = [piece for shapes in offered for piece in shapes.straight]
+        multiplies = isinstance(ridge.loss, SquaredLog | Poisson)
+        pieces = [piece for shapes in offered for piece in (shapes.fenced if multiplies else shapes.straight)]
         room = min(int(np.clip(len(ridge.y), *_LINE_COLUMNS)), self._most_columns)
         if sum(map(len, pieces)) > room:
             pieces = _best_that_fit(pieces, single_gains(ridge, [piece.columns for piece in pieces]), room)

@@ -77,6 +77,13 @@ class Shapes:
         return pieces
 
     @cached_property
+    def fenced(self) -> list[Piece]:
+        """`straight`, with a line that is level where values are far out. Under exp, such a value would run away."""
+        if self.variable.levels or not self.freedom or not self._has_far_values:
+            return self.straight
+        return [self._piece(LINE, self._factor_terms(1)[0]), *self.straight[1:]]
+
+    @cached_property
     def curved(self) -> list[Piece]:
         """A spline, and a single term that may do as well: the logarithm of a skewed variable, or else the square."""
         if self.variable.levels or self.freedom < 2:
@@ -86,12 +93,12 @@ class Shapes:
         single = []
         if 0 < 5 * low < high and np.median(self.values) < (2 * low + high) / 3 and not self.feature.log:
             floor = shortened(low, low / 100)
-            single = [self._term(f"log({name})", call("log", call("max", x, floor)))]
-        elif self._fences == (low, high):
+            single = [self._piece(BEND, [self._term(f"log({name})", call("log", call("max", x, floor)))])]
+        elif not self._has_far_values:
             centre = 0.0 if low <= 0 <= high or max(-low, high) < 2 * (high - low) else self._centre(self.values)
             shifted = f"({name} {'-' if centre > 0 else '+'} {abs(centre):.12g})" if centre else name
-            single = [self._term(f"{shifted}²", (x - centre) ** 2)]
-        return [*([self._bend(single[0])] if single else []), *self._spline(CURVE, _COARSE_BENDS)]
+            single = [self._less_its_line(self._term(f"{shifted}²", (x - centre) ** 2))]
+        return [*single, *self._spline(CURVE, _COARSE_BENDS)]
 
     @cached_property
     def detailed(self) -> list[Piece]:
@@ -134,7 +141,7 @@ class Shapes:
             return self.straight[0].make_terms(), None
         name, x = self.variable.name, self.variable.expression
         knots = place_knots(self._known.clip(*self._fences), size)
-        if len(knots) < 2 or (size == 1 and self._fences == tuple(self._distinct[[0, -1]])):
+        if len(knots) < 2 or (size == 1 and not self._has_far_values):
             return [self._term(name, x)], None
         ramps = [
             self._term(f"{name} within {start:.12g} to {end:.12g}", call("min", call("max", x, start), end))
@@ -157,8 +164,8 @@ class Shapes:
         to_terms = _uncorrelated(values, steps @ _related_steps(len(knots)))
         return [Piece.of(kind, (self.number,), lambda: terms, to_terms, to_terms.T @ values)]
 
-    def _bend(self, term: Term) -> Piece:
-        """Less its best line, so that it adds nothing but curvature."""
+    def _less_its_line(self, term: Term) -> Piece:
+        """So that it adds nothing but curvature."""
         terms = [self._term(self.variable.name, self.variable.expression), term]
         values = self._values_of(terms)
         line = self.straight[0]
@@ -182,6 +189,10 @@ class Shapes:
     @staticmethod
     def _centre(values: Floats) -> float:
         return shortened(values.mean(), np.ptp(values) / 100 or 1.0)
+
+    @property
+    def _has_far_values(self) -> bool:
+        return self._fences != (self._distinct[0], self._distinct[-1])
 
     @cached_property
     def _fences(self) -> tuple[float, float]:

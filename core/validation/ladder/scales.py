@@ -16,7 +16,7 @@ from core.validation.ladder.climb import Climb
 _LEAST_RATIO = 2  # of the largest y to the smallest; over less, a logarithm is all but a line
 _SMALLEST_COUNT = 5  # counts that stay above this are served as well by their logarithm
 _POWER = 1.5  # of the errors that compare scales: with squares, two or three rows of a skewed target would decide
-_HANDICAP = 1.01  # another scale must earn its explanation
+_DOUBT = 1.0  # standard errors by which another scale must beat the target's own
 
 
 def scales_to_try(rows: Rows, loss: Loss, settings: Settings) -> list[Loss]:
@@ -38,10 +38,10 @@ def on_best_scale(climbs: Sequence[Climb]) -> Climb:
     """By the leave-one-out error of their present rungs, in the target's own units."""
     if len(climbs) == 1:
         return climbs[0]
-    with np.errstate(over="ignore", invalid="ignore"):
-        errors = np.array([np.mean(np.abs(climb.left_out_errors()) ** _POWER) for climb in climbs])
-    errors[1:] *= _HANDICAP
-    return climbs[int(np.argmin(np.nan_to_num(errors, nan=np.inf)))]
+    errors = np.array([climb.left_out_errors() for climb in climbs])
+    errors = np.abs(errors / (np.abs(errors[0]).max() or 1.0)) ** _POWER
+    doubts = np.std(errors - errors[0], axis=1) / np.sqrt(errors.shape[1])
+    return climbs[int(np.argmin(np.nan_to_num(errors.mean(axis=1) + _DOUBT * doubts, nan=np.inf)))]
 
 
 def changes_for(loss: Loss, settings: Settings) -> dict[str, Any]:

@@ -25,6 +25,7 @@ from core.validation.sweep import dataset_loss, polynomial_candidates, sweep_pol
 _SAMPLED_ROWS, _SAMPLED_CELLS = (5_000, 20_000), 1_000_000
 _FOLDS, _FOLDS_OF_FEW_ROWS, _FEW_ROWS = 5, 10, 100
 _ROWS_FOR_A_HOLDOUT, _CELLS_FOR_A_HOLDOUT = 3_000, 40_000
+_FORWARD_FOLDS_OF_MANY_ROWS = 3
 _MOST_PLAIN_TERMS = 40
 _NEARLY_EXACT = 0.01  # of the constant's error; from there on a higher polynomial may be the very law
 _MOST_FEATURES_OF_A_LAW = 5
@@ -106,7 +107,7 @@ def _with_affordable_folds(dataset: Dataset, settings: Settings) -> Dataset:
     if settings.cv != AUTO or settings.folds != DEFAULTS.folds:
         return dataset
     if plan.scheme == "forward":
-        return dataset.redealt(folds=_FOLDS)
+        return dataset.redealt(folds=_FOLDS if rows < _ROWS_FOR_A_HOLDOUT else _FORWARD_FOLDS_OF_MANY_ROWS)
     units = rows if dataset.groups is None else int(dataset.groups.max()) + 1
     if units >= _ROWS_FOR_A_HOLDOUT and rows * len(dataset.features) >= _CELLS_FOR_A_HOLDOUT:
         return dataset.redealt(cv="holdout", repeats=1, holdout_share=1 / _FOLDS)
@@ -130,7 +131,9 @@ def _rungs(
 
     def entries(first: Climb, loss: Loss, rung: str) -> list[Entry]:
         whole = first.up_to(rung).rungs[: RUNGS.index(rung) + 1]
-        folds = [whole] if is_settled else [climb(stage, loss, rung).rungs for stage in range(1, len(stages))]
+        new = [n for n, each in enumerate(whole) if n == 0 or not set(each.pieces) <= set(whole[n - 1].pieces)]
+        highest = whole[new[-1]].name
+        folds = [whole] if is_settled else [climb(stage, loss, highest).rungs for stage in range(1, len(stages))]
         seen = rows[stages[0][0]]
         return [
             Entry(
@@ -140,7 +143,7 @@ def _rungs(
                 each,
             )
             for place, each in enumerate(whole)
-            if place == 0 or not set(each.pieces) <= set(whole[place - 1].pieces)
+            if place in new
         ]
 
     firsts = [climb(0, loss, min(top, "curves", key=RUNGS.index)) for loss in scales]
