@@ -75,7 +75,8 @@ def share_of_noise_seen_through(runs):
 
 def growth(small, large):
     seconds = [
-        cpu_time(lambda frame=frame: core.fit(frame, target="y"))[0] for frame in (made_up(*small, 0), made_up(*large, 0))
+        cpu_time(lambda frame=frame: core.fit(frame, target="y"))[0]
+        for frame in (made_up(*small, 0), made_up(*large, 0))
     ]
     return seconds[1] / seconds[0]
 

@@ -6,8 +6,10 @@ from core.dataset.dataset import Dataset
 from core.objective.losses.loss import Loss
 from core.support.arrays import EPSILON, Floats, Indices
 
-_MARGIN = (0.005, 0.04)  # the paired standard error is kept within these shares of the best error
-_CLEARLY = 1.0  # standard errors by which a model must beat the constant
+_MARGIN = (0.01, 0.04)  # the paired standard error is kept within these shares of the best error
+_CLEARLY = 1.7  # standard errors by which one candidate clearly beats another
+_TRIFLING, _OVERWHELMING = 1e-4, 0.7  # shares of the error; a gain between them needs a test
+_STEADILY = 3.0  # the same for the gains' roots, which a few wild rows cannot drown
 
 
 class Judge:
@@ -41,8 +43,8 @@ class Judge:
     def beats_constant(self) -> bool:
         return self.choose(np.arange(len(self._errors))) > 0
 
-    def clearly_beats(self, place: int, other: int, errors: float = _CLEARLY) -> bool:
-        return _clearly_beats(self._by_unit(self._errors, self._units), place, other, errors)
+    def clearly_beats(self, place: int, other: int) -> bool:
+        return _clearly_beats(self._by_unit(self._errors, self._units), place, other)
 
     def unseen_predictions(self, allowed: Indices) -> Floats:
         """For each part, those of the candidate that the other parts choose."""
@@ -58,7 +60,7 @@ class Judge:
         sums = self._by_unit(errors, units)
         best = int(allowed[sums[allowed].sum(axis=1).argmin()])
         models = allowed[allowed > 0]
-        if allowed[0] == 0 and not any(_clearly_beats(sums, place, 0, _CLEARLY) for place in models):
+        if allowed[0] == 0 and not any(_clearly_beats(sums, place, 0) for place in models):
             return 0
         return int(models[self._are_close(sums, best)[models]][0])
 
@@ -72,9 +74,12 @@ class Judge:
         return excess.sum(axis=1) <= np.clip(_error_of_sum(excess), *(np.array(_MARGIN) * sums[best].sum()))
 
 
-def _clearly_beats(sums: Floats, place: int, other: int, errors: float) -> bool:
+def _clearly_beats(sums: Floats, place: int, other: int) -> bool:
     gains = sums[other] - sums[place]
-    return bool(gains.sum() > max(errors * float(_error_of_sum(gains)), 1e-4 * sums[other].sum()))
+    roots = np.sign(gains) * np.sqrt(np.abs(gains))
+    is_sure = gains.sum() > _CLEARLY * _error_of_sum(gains) or roots.sum() > _STEADILY * _error_of_sum(roots)
+    share = gains.sum() / sums[other].sum()
+    return bool(share > _OVERWHELMING or (is_sure and share > _TRIFLING))
 
 
 def _error_of_sum(values: Floats) -> Floats:

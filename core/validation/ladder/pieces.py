@@ -56,8 +56,9 @@ class Piece:
 class Shapes:
     """The pieces of one variable. They are made from its values alone, so every fold may share them."""
 
-    def __init__(self, number: int, variable: Variable, feature: Feature, values: Floats, x: Floats) -> None:
-        self.number, self.variable, self.feature, self.values, self._x = number, variable, feature, values, x
+    def __init__(self, number: int, variable: Variable, feature: Feature, x: Floats, *, is_time: bool) -> None:
+        self.number, self.variable, self.feature, self._x, self._is_time = number, variable, feature, x, is_time
+        values = self.values = next(evaluate([variable.expression], x))
         is_filled = not (variable.levels or variable.is_calendar) and feature.fill is not None
         self._known = values[values != feature.fill] if is_filled else values
         self._distinct, self._counts = np.unique(self._known, return_counts=True)
@@ -94,7 +95,7 @@ class Shapes:
         if 0 < 5 * low < high and np.median(self.values) < (2 * low + high) / 3 and not self.feature.log:
             floor = shortened(low, low / 100)
             single = [self._piece(BEND, [self._term(f"log({name})", call("log", call("max", x, floor)))])]
-        elif not self._has_far_values:
+        elif not (self._has_far_values or self._is_time):
             centre = 0.0 if low <= 0 <= high or max(-low, high) < 2 * (high - low) else self._centre(self.values)
             shifted = f"({name} {'-' if centre > 0 else '+'} {abs(centre):.12g})" if centre else name
             single = [self._less_its_line(self._term(f"{shifted}²", (x - centre) ** 2))]
@@ -160,8 +161,10 @@ class Shapes:
         widths = np.append(gaps, gaps[-1]) + np.append(gaps[0], gaps)
         # A step sets the slope at one knot. The terms take the first slope, and then its changes.
         steps = (np.eye(len(knots)) - np.eye(len(knots), k=-1)) / widths
+        if self._is_time:
+            steps = steps[:, :-1]  # it ends level, so the future follows the trend and not the last wiggle
         values = self._values_of(terms)
-        to_terms = _uncorrelated(values, steps @ _related_steps(len(knots)))
+        to_terms = _uncorrelated(values, steps @ _related_steps(steps.shape[1]))
         return [Piece.of(kind, (self.number,), lambda: terms, to_terms, to_terms.T @ values)]
 
     def _less_its_line(self, term: Term) -> Piece:
@@ -202,12 +205,14 @@ class Shapes:
         return max(self._distinct[0], low - reach), min(self._distinct[-1], high + reach)
 
 
-def shapes_of(features: Sequence[Feature], x: Floats) -> list[Shapes]:
-    """For each variable that varies."""
-    variables = variables_of(features)
-    values = evaluate((variable.expression for variable in variables), x)
-    varying = [(variable, each) for variable, each in zip(variables, values, strict=True) if np.ptp(each)]
-    return [Shapes(n, variable, features[variable.place], each, x) for n, (variable, each) in enumerate(varying)]
+def shapes_of(features: Sequence[Feature], x: Floats, time: int | None = None) -> list[Shapes]:
+    """For each variable that varies. `time` is the place of a feature that tells the time, as any date does."""
+    varying = [each for each in variables_of(features) if np.ptp(next(evaluate([each.expression], x)))]
+    times = {time} | {place for place, feature in enumerate(features) if feature.kind == "date"}
+    return [
+        Shapes(number, each, features[each.place], x, is_time=each.place in times and not each.is_calendar)
+        for number, each in enumerate(varying)
+    ]
 
 
 def product_pieces(one: Shapes, other: Shapes) -> list[Piece]:

@@ -10,25 +10,22 @@ from core.dataset.dataset import Dataset
 from core.objective.candidate import Candidate
 from core.objective.losses.loss import Loss
 from core.settings import AUTO, DEFAULTS, Settings
-from core.support.arrays import Floats, Indices, rounded
+from core.support.arrays import Indices, rounded
 from core.support.threads import one_blas_thread
 from core.support.watch import Watch
-from core.validation.cross_validation import fold_errors, held_out_predictions, including, try_to_solve
+from core.validation.cross_validation import fold_errors, including
 from core.validation.ladder.climb import RUNGS, Climb, Rung
 from core.validation.ladder.judging import Judge
 from core.validation.ladder.pieces import Shapes, shapes_of
+from core.validation.ladder.rivals import Entry, with_rivals
 from core.validation.ladder.scales import changes_for, on_best_scale, scale_words, scales_to_try
 from core.validation.ladder.story import label_of, notes_on, story_of
 from core.validation.search import Scored, Search
-from core.validation.sweep import dataset_loss, polynomial_candidates, sweep_polynomials
+from core.validation.sweep import dataset_loss
 
 _SAMPLED_ROWS, _SAMPLED_CELLS = (5_000, 20_000), 1_000_000
 _FOLDS, _FOLDS_OF_FEW_ROWS, _FEW_ROWS = 5, 10, 100
 _ROWS_FOR_A_HOLDOUT, _CELLS_FOR_A_HOLDOUT = 3_000, 40_000
-_FORWARD_FOLDS_OF_MANY_ROWS = 3
-_MOST_PLAIN_TERMS = 40
-_NEARLY_EXACT = 0.01  # of the constant's error; from there on a higher polynomial may be the very law
-_MOST_FEATURES_OF_A_LAW = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,14 +44,6 @@ class Ladder(Search):
         return scored is self.chosen or self.judge.is_close_to_best(self.scored.index(scored))
 
 
-@dataclass(frozen=True, eq=False)
-class Entry:
-    candidate: Candidate
-    predicted: Floats  # for the held-out rows
-    train_error: float
-    rung: Rung | None = None
-
-
 def search(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
     """For auto on several features or on classes, and for an additive model."""
     sample = dataset.sample(int(np.clip(_SAMPLED_CELLS // len(dataset.features), *_SAMPLED_ROWS)))
@@ -62,9 +51,9 @@ def search(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
     yardstick = dataset_loss(folded, settings)
     scales = scales_to_try(dataset.training, yardstick, settings)
     with one_blas_thread(len(folded.training), 100):
-        shapes = shapes_of(folded.features, folded.training.x)
+        shapes = shapes_of(folded.features, folded.training.x, folded.time_feature)
         rungs, left_out = _rungs(folded, shapes, scales, settings, yardstick, watch)
-        entries = _with_rivals(rungs, folded, settings, yardstick, watch)
+        entries = with_rivals(rungs, folded, settings, yardstick, watch)
 
     predictions = np.array([entry.predicted for entry in entries])
     judge, allowed = Judge(folded, yardstick, predictions), _allowed(entries, settings)
@@ -107,7 +96,7 @@ def _with_affordable_folds(dataset: Dataset, settings: Settings) -> Dataset:
     if settings.cv != AUTO or settings.folds != DEFAULTS.folds:
         return dataset
     if plan.scheme == "forward":
-        return dataset.redealt(folds=_FOLDS if rows < _ROWS_FOR_A_HOLDOUT else _FORWARD_FOLDS_OF_MANY_ROWS)
+        return dataset.redealt(folds=_FOLDS)
     units = rows if dataset.groups is None else int(dataset.groups.max()) + 1
     if units >= _ROWS_FOR_A_HOLDOUT and rows * len(dataset.features) >= _CELLS_FOR_A_HOLDOUT:
         return dataset.redealt(cv="holdout", repeats=1, holdout_share=1 / _FOLDS)
@@ -158,46 +147,6 @@ def _candidate(rung: Rung, dataset: Dataset, shapes: Sequence[Shapes], settings:
     label = label_of(rung, shapes) + scale_words(rung.loss)
     curve = curve.with_means(dataset.training.x)
     return Candidate(curve, rung.loss, label, rung.freedom, changes, lambda_, coordinates=coordinates, near=near)
-
-
-def _with_rivals(
-    rungs: list[Entry], dataset: Dataset, settings: Settings, yardstick: Loss, watch: Watch
-) -> list[Entry]:
-    """The constant comes first. Under auto, unpenalised polynomials come next: they have exact standard errors."""
-    rows, plain = dataset.training, settings.changed(curve="polynomial", penalty="none")
-    filling = {"empty_cells": "fill"} if any(each.fill is not None for each in dataset.features) else {}
-
-    def polynomial(degree: int, loss: Loss) -> list[Entry]:
-        (candidate,) = polynomial_candidates(dataset, plain, loss, [degree], [0.0])
-        if degree and candidate.complexity > min(_MOST_PLAIN_TERMS if degree == 1 else np.inf, len(rows) - 1):
-            return []
-        label = ("plain lines" if degree == 1 else candidate.label) + (scale_words(loss) if degree else "")
-        scale = changes_for(loss, settings) if scale_words(loss) else {}
-        changes = {**candidate.changes, **scale, **filling}
-        candidate = replace(candidate, label=label, changes=changes, complexity=candidate.complexity * loss.outputs)
-        if (problem := try_to_solve(candidate, dataset, watch)) is None:
-            return []
-        errors = yardstick.error(problem.predict(problem.optimum, rows.x), rows.y)
-        predicted = held_out_predictions(candidate, dataset, watch)
-        return [Entry(candidate, predicted, float(np.average(errors, weights=rows.weights)))]
-
-    constant = polynomial(0, yardstick)
-    if settings.shape != AUTO or settings.rung != AUTO:
-        return constant + rungs
-    least = min(fold_errors(entry.predicted, dataset, yardstick).sum() for entry in rungs)
-    entries = list(constant)
-    for entry in rungs:
-        is_contender = fold_errors(entry.predicted, dataset, yardstick).sum() <= 1.5 * least
-        if entry.candidate.changes["rung"] == "lines" and (is_contender or len(rows) < _FEW_ROWS):
-            entries += polynomial(1, entry.candidate.loss)
-        entries.append(entry)
-    is_nearly_exact = min(entry.train_error for entry in rungs) < _NEARLY_EXACT * constant[0].train_error
-    if yardstick.is_least_squares and is_nearly_exact and len(dataset.features) <= _MOST_FEATURES_OF_A_LAW:
-        degree = sweep_polynomials(dataset, plain, watch).chosen.degree or 0
-        for entry in polynomial(degree, rungs[0].candidate.loss) if degree > 1 else []:
-            larger = (n for n, each in enumerate(entries) if each.candidate.curve.size > entry.candidate.curve.size)
-            entries.insert(next(larger, len(entries)), entry)
-    return entries
 
 
 def _allowed(entries: list[Entry], settings: Settings) -> Indices:

@@ -13,7 +13,6 @@ from core.validation.ladder.screening import single_gains
 from core.validation.search import Search
 
 _CONTENDERS = 3
-_STANDARD_ERRORS = 2.0
 _LEAST_GAIN = 0.02  # of the single feature's error
 
 
@@ -43,7 +42,7 @@ def best_single(search: Search, watch: Watch) -> BestSingle:
     predictions = np.array([*map(alone, contenders), together])
     errors = np.average(loss.error(predictions, held_out.y), axis=-1, weights=held_out.weights)
     best = int(np.argmin(errors[:-1]))
-    is_clear = Judge(dataset, loss, predictions).clearly_beats(len(contenders), best, _STANDARD_ERRORS)
+    is_clear = Judge(dataset, loss, predictions).clearly_beats(len(contenders), best)
     skills = (1 - errors / (search.constant.held_out_error or 1.0)).tolist()
     all_do_better = is_clear and bool(errors[-1] < (1 - _LEAST_GAIN) * errors[best])
     return BestSingle(dataset.features[contenders[best]].name, skills[best], skills[-1], all_do_better)

@@ -1,0 +1,77 @@
+"""The unpenalised polynomials that the rungs must beat. Their coefficients are exact, and have standard errors."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.dataset.dataset import Dataset
+from core.objective.candidate import Candidate
+from core.objective.losses.loss import Loss
+from core.settings import AUTO, Settings
+from core.support.arrays import Floats
+from core.support.watch import Watch
+from core.validation.cross_validation import fold_errors, held_out_predictions, try_to_solve
+from core.validation.ladder.climb import Rung
+from core.validation.ladder.scales import changes_for, scale_words
+from core.validation.sweep import polynomial_candidates, sweep_polynomials
+
+_MOST_TERMS = 60
+_CONTENDING = 1.5  # times the best rung's error; where lines with ridge are worse, plain ones are not tried
+_FEW_ROWS = 100  # they are tried anyway, since the ridge may be what hurts
+_NEARLY_EXACT = 0.01  # of the constant's error; from there on a higher degree may be the very law
+_MOST_FEATURES_OF_A_LAW = 9
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    candidate: Candidate
+    predicted: Floats  # for the held-out rows
+    train_error: float
+    rung: Rung | None = None
+
+
+def with_rivals(rungs: list[Entry], dataset: Dataset, settings: Settings, yardstick: Loss, watch: Watch) -> list[Entry]:
+    """In order of preference: the constant first, and under auto each polynomial before the rungs that are as large."""
+    plain = settings.changed(curve="polynomial", penalty="none")
+
+    def polynomial(degree: int, loss: Loss) -> list[Entry]:
+        return _scored(_candidate(degree, loss, dataset, plain), dataset, yardstick, watch)
+
+    entries = polynomial(0, yardstick)
+    if settings.shape != AUTO or settings.rung != AUTO:
+        return entries + rungs
+    errors = [fold_errors(entry.predicted, dataset, yardstick).sum() for entry in rungs]
+    for entry, error in zip(rungs, errors, strict=True):
+        is_contender = error <= _CONTENDING * min(errors) or len(dataset.training) < _FEW_ROWS
+        if entry.rung and entry.rung.name == "lines" and is_contender:
+            entries += polynomial(1, entry.candidate.loss)
+        entries.append(entry)
+
+    is_nearly_exact = min(entry.train_error for entry in rungs) < _NEARLY_EXACT * entries[0].train_error
+    is_worth_a_sweep = is_nearly_exact or len(dataset.training) < _FEW_ROWS
+    if yardstick.is_least_squares and is_worth_a_sweep and len(dataset.features) <= _MOST_FEATURES_OF_A_LAW:
+        degree = sweep_polynomials(dataset, plain, watch).chosen.degree or 0
+        for law in polynomial(degree, rungs[0].candidate.loss) if degree > 1 else []:
+            larger = (n for n, each in enumerate(entries) if each.candidate.curve.size > law.candidate.curve.size)
+            entries.insert(next(larger, len(entries)), law)
+    return entries
+
+
+def _candidate(degree: int, loss: Loss, dataset: Dataset, settings: Settings) -> Candidate:
+    (candidate,) = polynomial_candidates(dataset, settings, loss, [degree], [0.0])
+    changes = dict(candidate.changes) | (changes_for(loss, settings) if scale_words(loss) else {})
+    if any(feature.fill is not None for feature in dataset.features):
+        changes["empty_cells"] = "fill"
+    label = ("plain lines" if degree == 1 else candidate.label) + (scale_words(loss) if degree else "")
+    return replace(candidate, label=label, changes=changes, complexity=candidate.curve.size * loss.outputs)
+
+
+def _scored(candidate: Candidate, dataset: Dataset, yardstick: Loss, watch: Watch) -> list[Entry]:
+    """None, where it is too large or the rows do not fix it."""
+    rows = dataset.training
+    if candidate.degree and candidate.complexity > min(_MOST_TERMS, len(rows)):
+        return []
+    if (problem := try_to_solve(candidate, dataset, watch)) is None:
+        return []
+    error = np.average(yardstick.error(problem.predict(problem.optimum, rows.x), rows.y), weights=rows.weights)
+    return [Entry(candidate, held_out_predictions(candidate, dataset, watch), float(error))]
