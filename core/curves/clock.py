@@ -106,13 +106,18 @@ class Clock:
         since_1970 = (moments - _EPOCH) / np.timedelta64(1, "ms")
         return (since_1970 - round(self._origin * DAY * 1e3)) * (self.per_day / DAY) / 1e3
 
-    def text(self, time: float) -> str:
+    def texts(self, times: Floats) -> list[str]:
         if self.has_calendar:
-            return str(np.datetime_as_string(self.decode(np.array(time)), unit="auto")).replace("T", " ")
-        year, months = divmod(round(time * 12), 12)
+            return [text.replace("T", " ") for text in np.datetime_as_string(self.decode(times), unit="auto").tolist()]
+        counts = [divmod(round(time * 12), 12) for time in times.tolist()]
         if "month" in self.divisions:
-            return f"{year}-{months + 1:02}"
-        return f"{year} Q{months // 3 + 1}" if "quarter" in self.divisions else f"{time:.10g}"
+            return [f"{year}-{months + 1:02}" for year, months in counts]
+        if "quarter" in self.divisions:
+            return [f"{year} Q{months // 3 + 1}" for year, months in counts]
+        return [f"{time:.10g}" for time in times]
+
+    def text(self, time: float) -> str:
+        return self.texts(np.array([time]))[0]
 
     def columns(self, times: Floats) -> dict[str, np.ndarray]:
         """These times as the table has them."""

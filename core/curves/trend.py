@@ -76,7 +76,7 @@ def piece_terms(clock: Clock, knots: Floats) -> list[Term]:
     return [
         Term(f"{TREND} {start_text} to {end_text}", call("min", call("max", clock.time - start, 0), end - start), TREND)
         for (start, end), (start_text, end_text) in zip(
-            pairwise(knots.tolist()), pairwise(map(clock.text, knots.tolist())), strict=True
+            pairwise(knots.tolist()), pairwise(clock.texts(knots)), strict=True
         )
     ]
 

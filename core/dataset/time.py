@@ -44,13 +44,14 @@ def time_columns(
 
     `usable` is true for each row in use.
     """
-    numeric = [name for name in features if column_kind(frame[name]) == "number"]
-    dates = [name for name in features if column_kind(frame[name]) == "date"]
+    kinds = {name: column_kind(frame[name]) for name in features}
+    numeric = [name for name, kind in kinds.items() if kind == "number"]
+    dates = [name for name, kind in kinds.items() if kind == "date"]
     if settings.groups == "none" and settings.curve == "polynomial":
         # The textbook's validation goes by what a column holds, and never by how the rows behave.
         return tuple(dates or _years(frame, numeric, alone=len(numeric) == 1))[:1]
 
-    rows = frame[[target, *features]] if usable.all() else frame.loc[usable, [target, *features]]
+    rows = frame if usable.all() else frame.loc[usable, [target, *features]]
     is_asked_for = settings.curve == "seasonal" or settings.season not in (AUTO, "none")
     if first := dates or _years(rows, numeric, alone=len(numeric) == 1):
         names = _with_divisions(rows, first[0], features)
@@ -110,7 +111,7 @@ def _years(frame: pd.DataFrame, numeric: list[str], alone: bool) -> list[str]:
 
 def _numbers(column: pd.Series) -> Floats:
     if column_kind(column) == "date":
-        return (column - column.min()).to_numpy() / np.timedelta64(1, "D")
+        return (column.to_numpy() - np.datetime64(0, "D")) / np.timedelta64(1, "D")
     return as_numbers(column)
 
 
@@ -146,6 +147,8 @@ def _with_divisions(rows: pd.DataFrame, first: str, features: tuple[str, ...]) -
 def _is_series(rows: pd.DataFrame, target: str, names: tuple[str, ...], others: list[str]) -> bool:
     """Sales by date are a series, and so are those of each shop. Houses with their size and date of sale are not."""
     keys = moments(rows, names) if len(names) > 1 else _numbers(rows[names[0]])
+    if not others and len(pd.unique(keys[:1_000])) >= _FEWEST_REPEATED_MOMENTS:
+        return True
     distinct = len(pd.unique(keys))
     if distinct < min(_FEWEST_REPEATED_MOMENTS, len(rows)):
         return False
