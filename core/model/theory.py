@@ -40,12 +40,12 @@ def by_theory(problem: Problem, total_loss: float) -> tuple[Uncertainty | None, 
             return None, []
         method, sd = _LIKELIHOOD if is_free else _PENALISED, math.sqrt(found.dispersion)
         return Uncertainty(
-            method=method, sd=sd, degrees_of_freedom=found.spare_rows, root=found.root, has_errors=is_free
+            method=method, sd=sd, degrees_of_freedom=found.spare_rows and float(found.spare_rows), root=found.root, has_errors=is_free
         ), []
     inverse = problem.inverse_root
     # A penalty leaves fewer effective parameters: the trace of the hat matrix.
     used = problem.size if is_free else float(np.square(objective.quadratic(problem.optimum)[:-1, :-1] @ inverse).sum())
-    if (freedom := objective.m - used) < 1:
+    if (freedom := float(objective.m - used)) < 1:
         return None, []
     sd, method = math.sqrt(2 * total_loss / freedom), _LEAST_SQUARES if is_free else _PENALISED
     root = sd * problem.to_parameters @ inverse
@@ -55,7 +55,7 @@ def by_theory(problem: Problem, total_loss: float) -> tuple[Uncertainty | None, 
 def _of_formula(problem: Problem, curve: Formula, total_loss: float) -> tuple[Uncertainty | None, list[str]]:
     loss, rows, theta = problem.loss, problem.rows, problem.optimum
     found = Determination.of(curve, theta, tangent(curve, loss, rows, theta)[1])
-    if (freedom := len(rows) - found.rank) < 1:
+    if (freedom := float(len(rows) - found.rank)) < 1:
         return None, found.notes(curve)
     if loss.is_least_squares:
         sd = math.sqrt(2 * total_loss / freedom)
@@ -80,7 +80,7 @@ def from_validation(problem: Problem, search: Search, total_loss: float) -> Unce
     mse = 2 * total_loss / problem.objective.m
     if problem.loss == search.loss:
         mse = chosen.validation_error + max(mse - chosen.train_error, 0.0)
-    return Uncertainty(method=_VALIDATION, sd=math.sqrt(mse), degrees_of_freedom=problem.objective.m - 1, root=None)
+    return Uncertainty(method=_VALIDATION, sd=math.sqrt(mse), degrees_of_freedom=problem.objective.m - 1.0, root=None)
 
 
 def rival_of(settings: Settings, search: Search, problem: Problem, watch: Watch) -> Rival | None:

@@ -80,7 +80,7 @@ def test_underfit_fit_overfit():
     assert [model.predict({"x": [6]})[0] for model in models] == approx([59.3, 37.8, 81.0])
     assert models[-1].predict(textbook_table("five-points")) == approx([11, 27, 42, 44, 45])
     result = five_points()
-    assert [panel.candidate.degree for panel in three_fits(result.dataset, result.settings, Watch()).panels] == [
+    assert [panel.scored.degree for panel in three_fits(result.dataset, result.settings, Watch()).panels] == [
         1,
         2,
         4,

@@ -87,7 +87,7 @@ def test_bad_input_exits_with_2_and_names_the_cause(run, words, message):
 
 def test_a_saved_model_predicts_and_exports(run):
     run(f"{FIT} --out model.json")
-    table = pd.read_csv(io.StringIO(run("predict model.json prices.csv")[1]))
+    table = pd.read_csv(io.StringIO(run("predict model.json prices.csv")[1]), sep=";", decimal=",")
     assert table.prediction.tolist() == approx(5347 / 626 + 1316 / 313 * table.Size)
     exec(run("export model.json --format python")[1], namespace := {})
     assert namespace["predict"](3) == approx(table.prediction[10])

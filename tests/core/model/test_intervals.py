@@ -56,7 +56,7 @@ def test_no_textbook_errors_off_the_least_squares_optimum(settings):
     model = core.fit(noisy_table(3000), target="y", degree=2, **settings).model
     assert model.std_errors is None
     assert list(coefficient_table(model)) == ["term", "coefficient"]
-    assert "held-out rows" in model.uncertainty.method
+    assert ("no standard errors" if "penalty" in settings else "held-out rows") in model.uncertainty.method
 
 
 def test_rows_keep_their_order_and_cells_and_are_flagged_not_dropped():

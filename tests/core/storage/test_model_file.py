@@ -77,7 +77,7 @@ def test_any_changed_digit_is_refused_and_a_new_layout_is_not():
     assert core.load_model(json.dumps(json.loads(text), indent=4, sort_keys=True).replace(".0,", ",").encode())
     for found in re.finditer(r"\d\.(\d)", text):
         digit = str((int(found[1]) + 1) % 10)
-        with pytest.raises(InputError, match="damaged|cannot be opened"):
+        with pytest.raises(InputError, match=r"damaged|cannot be opened"):
             core.load_model((text[: found.start(1)] + digit + text[found.end(1) :]).encode())
 
 

@@ -119,6 +119,7 @@ def known_degree(seed, noise):
     )
 
 
+@pytest.mark.slow
 def test_auto_finds_the_true_degree():
     tables = [known_degree(seed, 0.1) for seed in range(200)]
     assert np.mean([core.sweep(frame, target="y").chosen.degree == degree for degree, frame in tables]) >= 0.95
@@ -129,6 +130,7 @@ def test_noise_free_polynomials_get_their_own_degree():
         assert core.sweep(frame.assign(y=frame.y + 1e4), target="y").chosen.degree == degree
 
 
+@pytest.mark.slow
 def test_pure_noise_is_no_better_than_the_mean():
     tables = (known_degree(seed, 1e9)[1] for seed in range(200))
     assert np.mean([core.fit(frame, target="y").verdict.kind == "no better than the mean" for frame in tables]) >= 0.95
@@ -193,6 +195,7 @@ def test_schemes_side_by_side_equal_each_by_itself():
     assert studies.compare_schemes(result, Watch()).RMSE.tolist() == approx(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rows", "name"), [(5, "x"), (12, "x"), (70, "year")])
 def test_noise_on_few_rows_or_in_time_is_no_better_than_the_mean(rows, name):
     x = 1950 + np.arange(rows) * (1 if name == "year" else 2.5)
