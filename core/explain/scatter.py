@@ -37,7 +37,7 @@ class Scatter:
         drawable = [name for name in features if column_kind(frame[name]) != "text"]
         if column_kind(frame[target]) == "text":
             return []
-        predicts_number = model and len(features) > 1 and column_kind(frame[target]) == "number"
+        predicts_number = model and not model.classes and len(features) > 1
         return ["", *drawable] if predicts_number else drawable
 
     def levels(self, name: str) -> list[str]:
@@ -79,9 +79,9 @@ class Scatter:
         ends = np.array([drawn.x.min(), drawn.x.max()])
         if not self.along:
             return ends, ends
-        if len(self.model.features) > 1 or getattr(self.model, "classes", None):
+        if self.model.classes or [feature.name for feature in self.model.features] != [self.along]:
             return None
-        x = np.linspace(*ends.astype(float), _CURVE_POINTS).astype(ends.dtype)
+        x = np.linspace(ends[0].astype(float), ends[1].astype(float), _CURVE_POINTS).astype(ends.dtype)
         return x, self.model.predict({self.along: x})
 
     def _points(self, rows: Indices) -> Points:

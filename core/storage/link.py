@@ -16,7 +16,7 @@ from core.storage.model_file import load_model
 from core.storage.project import Absent, Project, Sample, Upload, view_from
 from core.storage.stored import check_version, reading, require
 from core.storage.upgrade import VERSION, upgrade
-from core.tables import ReadOptions, Table
+from core.tables import ReadOptions, Table, column_kind
 from core.tables.edits import Edits, as_written
 from core.tables.samples import CURVE_SPECS, Curve
 
@@ -93,7 +93,12 @@ def without_workbook(project: Project, table: Table) -> Project:
     if not table.sheets:
         return project
     frame = project.edits.included(project.edits.corrected(table.frame))
-    text = Upload(project.source.name, frame.to_csv(index=False).encode())
+    with_units = {
+        name: frame[name].astype("str") + written.unit
+        for name, written in table.formats.items()
+        if written.unit and ":" not in written.unit and column_kind(frame[name]) == "number"  # m:ss is no suffix
+    }
+    text = Upload(project.source.name, frame.assign(**with_units).to_csv(index=False).encode())
     return replace(project, source=text, reading=as_written(frame), edits=Edits())
 
 

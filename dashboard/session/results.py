@@ -85,5 +85,5 @@ def read(source: Sample | Upload, reading: ReadOptions, replacing: Loaded | None
         raise InputError(f"This server generates at most {limits().generated_rows:,} rows. Ask for fewer.")
     else:
         table = sample_table(source)
-    admit_table(table, replacing and replacing.table)
+    admit_table(table, replacing.table if replacing else None)
     return table

@@ -103,13 +103,15 @@ def test_version_1_edits_land_on_the_same_cells_of_a_sheet_that_is_now_read_othe
 
 def test_a_workbook_travels_as_text_with_the_same_rows():
     frame = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=6), "kind": list("ababab"), "y": np.arange(6) / 7})
+    frame["mass"] = ["1.5 kg", None, "2 kg", "3 kg", "40 kg", "0.00001 kg"]
     frame.to_excel(book := io.BytesIO(), index=False)
     project = Project(Upload("book.xlsx", book.getvalue()), edits=Edits((), (2,)))
     table = core.read_table(book.getvalue())
     arrived = through_link(link.without_workbook(project, table), with_rows=True).project
-    reread = core.read_table(arrived.source.content, **vars(arrived.reading)).frame
+    reread = core.read_table(arrived.source.content, **vars(arrived.reading))
+    assert reread.formats["mass"].unit == "kg"
     pd.testing.assert_frame_equal(
-        reread, table.frame.drop(index=2).reset_index(drop=True), check_dtype=False, check_exact=True
+        reread.frame, table.frame.drop(index=2).reset_index(drop=True), check_dtype=False, check_exact=True
     )
 
 
