@@ -1,61 +1,143 @@
-"""Thirty visitors at once on one hosted server, round after round: python -m benchmarks.classroom"""
+"""Thirty visitors at once on one hosted server, each with another kind of model: python -m benchmarks.classroom
 
+The visitors speak the browser's protocol and draw nothing, since thirty browsers would take the server's cores.
+"""
+
+import sys
 import threading
 import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+import pandas as pd
 import psutil
-from playwright.sync_api import expect
+import requests
+from streamlit.proto.Alert_pb2 import Alert
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import connect
 
 from benchmarks.common import table
-from tests.driving import AS_HOSTS_DO, App, chromium, serving
+from core import Settings
+from core.limits import MEGABYTE
+from core.storage.project import Project, Upload, save_project
+from tests.driving import AS_HOSTS_DO, CLOUD_OVERRIDES, serving
 
-VISITORS, ROWS, ROUNDS = 30, 10_000, 6
-PATIENCE = 180_000  # ms; the thirty browsers share the server's cores
+VISITORS, ROWS, TARGET_MEGABYTES = 30, 10_000, 690
+SECONDS_BETWEEN_ARRIVALS = 1
+PAGES = ("descent", "validate", "predict", "export", "data")
+SEVERAL = ["x", "x2", "x3", "site"]
+# The column to predict, and the settings.
+KINDS = [
+    ("y", {"features": ["x"]}),
+    ("y", {"features": ["x"], "degree": 6, "penalty": "lasso"}),
+    ("y", {"features": ["x"], "curve": "spline"}),
+    ("y", {"features": ["x"], "curve": "sinusoid"}),
+    ("y", {"features": ["x"], "formula": "a + b*sin(x/c)"}),
+    ("y", {"features": ["x"], "degree": 3, "loss": "huber"}),
+    ("y", {"features": SEVERAL}),
+    ("count", {"features": ["x", "x2"], "loss": "poisson"}),
+    ("passed", {"features": ["x", "x2"]}),
+    ("sales", {"features": ["day"]}),
+]
 
 
-def one_round(browser, url, number):
+def project_file(visitor, target):
     """Every file has the same name, and a target name of its own."""
-    apps = [App(browser, url, width=1100, height=800) for _ in range(VISITORS)]
-    targets = [f"y_{number}_{visitor}" for visitor in range(VISITORS)]
-    for visitor, (app, target) in enumerate(zip(apps, targets, strict=True)):
-        frame = table(ROWS, seed=visitor)
-        content = frame.assign(y=frame.y + 1000 * visitor).rename(columns={"y": target}).to_csv(index=False).encode()
-        app.page.locator("input[type=file]").set_input_files(
-            {"name": "data.csv", "mimeType": "text/csv", "buffer": content}
-        )
-    for visitor, (app, target) in enumerate(zip(apps, targets, strict=True)):
-        expect(app.main.get_by_test_id("stCode")).to_contain_text(f"{target} =", timeout=PATIENCE)
-        app.settle()
-        assert all(abs(y - 1000 * visitor) < 20 for y in app.trace(0, 0)), "this curve is another visitor's"
-    for page, proof in (("Descent", "Click the contours"), ("Validate", "Training error can only fall")):
-        for app in apps:
-            app.page.get_by_test_id("stTopNavLink").filter(has_text=page).last.click(timeout=PATIENCE)
-        for app in apps:
-            expect(app.main).to_contain_text(proof, timeout=PATIENCE)
-    for app in apps:
-        assert not app.page.locator("[data-testid=stException], [data-testid=stAlertContentError]").count()
-        app.context.close()
+    column, settings = KINDS[visitor % len(KINDS)]
+    random, frame, days = np.random.default_rng(visitor), table(ROWS, 3, seed=visitor), np.arange(ROWS)
+    frame = frame.assign(
+        site=random.choice(["north", "south", "east"], ROWS),
+        day=pd.date_range("1995-01-01", periods=ROWS),
+        count=random.poisson(frame.y.clip(lower=0.1)),
+        passed=np.where(frame.y > frame.y.median(), "yes", "no"),
+        sales=50 + days / 400 + 5 * np.sin(days * 2 * np.pi / 365.25) + random.normal(size=ROWS),
+    )
+    content = frame[settings["features"]].assign(**{target: frame[column]}).to_csv(index=False).encode()
+    return save_project(Project(Upload("data.csv", content), Settings(target=target, **settings)))
 
 
-def main():
-    with serving(AS_HOSTS_DO) as (url, process), chromium() as browser:
-        server, samples, done = psutil.Process(process.pid), [], threading.Event()
+class Visitor:
+    def __init__(self, url, socket):
+        self._url, self._socket, self._session, self._elements = url, socket, "", []
 
-        def sample():
-            while not done.wait(0.1):
-                samples.append(server.memory_info().rss / 2**20)
+    def see(self, page="", change=None):
+        """The code blocks on a page that has no error."""
+        request = BackMsg()
+        request.rerun_script.page_name = page
+        if change:
+            change(request.rerun_script.widget_states.widgets.add())
+        self._elements = []
+        self._ask(request, "script_finished")
+        for element in self._elements:
+            assert not element.HasField("exception"), (page, element)
+            assert element.alert.format != Alert.ERROR, (page, element)
+        return [element.code.code_text for element in self._elements if element.HasField("code")]
 
-        threading.Thread(target=sample, daemon=True).start()
-        for number in range(1, ROUNDS + 1):
-            started, first = time.monotonic(), len(samples)
-            one_round(browser, url, number)
+    def upload(self, name, content):
+        box = next(element.file_uploader.id for element in self._elements if element.HasField("file_uploader"))
+        request = BackMsg(file_urls_request={"request_id": "1", "file_names": [name], "session_id": self._session})
+        urls = self._ask(request, "file_urls_response").file_urls_response.file_urls[0]
+        with requests.Session() as http:
+            http.trust_env = False
+            token = http.get(f"{self._url}/_stcore/health").cookies["_streamlit_xsrf"]
+            sent = http.put(self._url + urls.upload_url, files={name: (name, content)}, headers={"X-Xsrftoken": token})
+            sent.raise_for_status()
+
+        def change(widget):
+            widget.id = box
+            widget.file_uploader_state_value.uploaded_file_info.add(name=name, file_id=urls.file_id, file_urls=urls)
+
+        return self.see(change=change)
+
+    def _ask(self, request, answer):
+        self._socket.send(request.SerializeToString())
+        while not (message := ForwardMsg.FromString(self._socket.recv(timeout=600))).HasField(answer):
+            self._session = message.new_session.initialize.session_id or self._session
+            self._elements.append(message.delta.new_element)
+        return message
+
+
+def attend(url, number, all_done):
+    time.sleep(number * SECONDS_BETWEEN_ARRIVALS)
+    target, stream = f"y_{uuid.uuid4().hex[:8]}", url.replace("http", "ws") + "/_stcore/stream"
+    try:
+        with connect(stream, subprotocols=["streamlit"], max_size=None, proxy=None, ping_interval=None) as socket:
+            visitor = Visitor(url, socket)
+            visitor.see()
+            equations = visitor.upload("data.descentlab", project_file(number, target))
+            assert any(target in each for each in equations), "this model is another visitor's"
+            for page in PAGES:
+                visitor.see(page)
+            all_done.wait()
+    except threading.BrokenBarrierError:
+        pass  # another visitor's failure is the one to report
+    except Exception as error:
+        all_done.abort()
+        raise RuntimeError(f"visitor {number}: {KINDS[number % len(KINDS)]}") from error
+
+
+def main(rounds):
+    with serving(AS_HOSTS_DO, overrides=CLOUD_OVERRIDES) as (url, process):
+        server, peak = psutil.Process(process.pid), 0
+        for number in range(1, rounds + 1):
+            started, all_done = time.monotonic(), threading.Barrier(VISITORS)
+            with ThreadPoolExecutor(VISITORS) as pool:
+                visits = [pool.submit(attend, url, visitor, all_done) for visitor in range(VISITORS)]
+                while not all(visit.done() for visit in visits):
+                    peak = max(peak, server.memory_info().rss / MEGABYTE)
+                    time.sleep(0.05)
+            for visit in visits:
+                visit.result()
+            verdict = "met" if peak <= TARGET_MEGABYTES else "MISSED"
             print(
-                f"round {number}: {time.monotonic() - started:.0f} s, no error, peak "
-                f"{max(samples[first:]):.0f} MB (target 690)",
+                f"round {number}: {time.monotonic() - started:.0f} s, no error, peak {peak:.0f} MB, "
+                f"target {TARGET_MEGABYTES} {verdict}",
                 flush=True,
             )
-        done.set()
+    return peak > TARGET_MEGABYTES
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main(rounds=1 if "--quick" in sys.argv else 4))
