@@ -1,12 +1,14 @@
-"""The reader's time and memory, beside pandas.read_csv. Run as `python -m benchmarks.reading`."""
+"""The reader and `descentlab predict`, beside pandas and Arrow. Run as `python -m benchmarks.reading [--quick]`.
 
-import argparse
-import multiprocessing
-import resource
+The peers are told each column's type, the separator, the decimal mark and the date format. The reader finds them, and
+looks for lines that are no data. It is built on Arrow's parser, so Arrow's time is its limit. Times are CPU times.
+"""
+
+import os
+import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -15,114 +17,119 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from core.limits import MEGABYTE
-from core.tables import read_table
+import core
+from benchmarks.common import table
 
-REPEATS = 7
-ROWS_PER_WRITE = 100_000
-DATE_FORMATS = {"ISO dates": "%Y-%m-%d", "ISO times": "%Y-%m-%d %H:%M:%S", "day/month/year times": "%d/%m/%Y %H:%M:%S"}
-
-
-def write_csv(path: Path, rows: int, columns: int, decimals: int = 4, european: bool = False) -> Path:
-    random = np.random.default_rng(0)
-    for start in range(0, rows, ROWS_PER_WRITE):
-        count = min(ROWS_PER_WRITE, rows - start)
-        block = pa.table({f"x{place}": random.normal(100, 30, count).round(decimals) for place in range(columns)})
-        buffer = pa.BufferOutputStream()
-        arrow_csv.write_csv(block, buffer, arrow_csv.WriteOptions(include_header=start == 0, quoting_header="none"))
-        text = buffer.getvalue().to_pybytes()
-        with path.open("ab") as file:
-            file.write(text.translate(bytes.maketrans(b",.", b";,")) if european else text)
-    return path
+DATE_STYLES = {"ISO times": "%Y-%m-%d %H:%M:%S", "day/month/year times": "%d/%m/%Y %H:%M:%S"}
+COMMAND = [sys.executable, "-m", "dashboard.cli"]
+PEER_SCRIPT = """import sys, numpy, pandas
+frame = pandas.read_csv(sys.argv[1])
+frame["prediction"] = numpy.polynomial.polynomial.polyval(frame.x, {})
+frame.to_csv(sys.stdout, index=False)"""
 
 
-def with_first_column(source: Path, cells: pd.Index | np.ndarray) -> Path:
-    path = source.with_name("mixed.csv")
-    table = arrow_csv.read_csv(source).set_column(0, "x0", pa.array(cells))
-    arrow_csv.write_csv(table, path, arrow_csv.WriteOptions(quoting_style="none", quoting_header="none"))
-    return path
-
-
-def best_seconds(*jobs: Callable[[], object], repeats: int = REPEATS) -> list[float]:
+def best_seconds(*jobs, repeats=3):
     """Each job's best time. They take turns, so that a busy machine slows them alike."""
     best = [np.inf] * len(jobs)
     for _ in range(repeats):
         for place, job in enumerate(jobs):
-            start = time.perf_counter()
+            start = time.process_time()
             job()
-            best[place] = min(best[place], time.perf_counter() - start)
+            best[place] = min(best[place], time.process_time() - start)
     return best
 
 
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (MEGABYTE if sys.platform == "darwin" else 1024)
+def usage(*command):
+    """The CPU seconds and the peak megabytes of a command. Its output is thrown away."""
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, used = os.wait4(process.pid, 0)
+    process.returncode = status
+    assert status == 0, command
+    return used.ru_utime + used.ru_stime, used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def measure_read(path: Path) -> tuple[float, float, float]:
-    """Seconds, the memory that reading adds, and the peak of the whole process."""
-    read_table(b"x,y\n1,2\n")  # loads what the first read loads
-    before = peak_megabytes()
-    read_table(path)
-    peak = peak_megabytes()
-    return best_seconds(lambda: read_table(path), repeats=2)[0], peak - before, peak
+def report(what, figure, most, unit="×"):
+    print(
+        f"{what:<66}{figure:7.2f}{unit}  (at most {most:g}{unit}) {'met' if figure <= most else 'MISSED'}", flush=True
+    )
+    return figure <= most
 
 
-def measure_in_new_process(path: Path) -> tuple[float, float, float]:
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(measure_read, (path,))
+def write(path, frame, copies=1):
+    with path.open("wb") as file:
+        for copy in range(copies):
+            options = arrow_csv.WriteOptions(include_header=not copy, quoting_header="none", quoting_style="none")
+            arrow_csv.write_csv(pa.table(frame), file, options)
+    return path
 
 
-def report(what: str, ratio: float, target: float, detail: str) -> bool:
-    print(f"{what:<42}{ratio:6.2f}×  (at most {target:g}×)  {detail}")
-    return ratio <= target
-
-
-def compare_text_columns(clean: Path, rows: int) -> list[bool]:
-    """A category, and dates. Plain read_csv leaves dates as text, so the target is read_csv told their format."""
-    path = with_first_column(clean, np.random.default_rng(0).choice(["north", "south", "east", "west"], rows))
-    plain, ours = best_seconds(partial(pd.read_csv, path), partial(read_table, path))
-    met = [report("one column a category", ours / plain, 1.5, f"{ours:.3f} s")]
-    times = pd.date_range("2015-01-01", periods=rows, freq="61s")
-    for kind, style in DATE_FORMATS.items():
-        path = with_first_column(clean, times.strftime(style))
-        plain, parsing, ours = best_seconds(
-            partial(pd.read_csv, path),
-            partial(pd.read_csv, path, parse_dates=["x0"], date_format=style),
-            partial(read_table, path),
-        )
-        detail = f"{ours:.3f} s; {ours / plain:.2f}× without parse_dates"
-        met.append(report(f"one column {kind}", ours / parsing, 1.5, detail))
-    return met
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    rows = parser.parse_args().rows
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        # Memory comes first: a new process starts from its parent's peak.
-        small = measure_in_new_process(write_csv(folder / "small.csv", rows, 2, decimals=15))
-        large = measure_in_new_process(write_csv(folder / "large.csv", 10 * rows, 2, decimals=15))
-        size = (folder / "large.csv").stat().st_size / MEGABYTE
-        clean = write_csv(folder / "clean.csv", rows, 6)
-        european = write_csv(folder / "european.csv", rows, 6, european=True)
-        plain, ours, ours_european = best_seconds(
-            lambda: pd.read_csv(clean), lambda: read_table(clean), lambda: read_table(european)
-        )
-        print(f"pandas.read_csv takes {plain:.3f} s for a clean CSV of {rows:,} rows × 6 columns")
-        met = [
-            report("the same file", ours / plain, 1.5, f"{ours:.3f} s"),
-            report("with semicolons and decimal commas", ours_european / plain, 3, f"{ours_european:.3f} s"),
-            *compare_text_columns(clean, rows),
-        ]
-    met += [
-        report("ten times the rows (2 columns): time", large[0] / small[0], 12, f"{small[0]:.2f} → {large[0]:.2f} s"),
-        report("ten times the rows: memory", large[1] / max(small[1], 1), 12, f"{small[1]:.0f} → {large[1]:.0f} MB"),
+def against_peers(what, path, first_type, *, separator=",", decimal=".", style=None):
+    names = pd.read_csv(path, sep=separator, nrows=0).columns
+    told = {"parse_dates": ["x"], "date_format": style} if style else {}
+    dtypes = dict.fromkeys(names[bool(style) :], float) | (
+        {"x": "category"} if pa.types.is_dictionary(first_type) else {}
+    )
+    converting = arrow_csv.ConvertOptions(
+        column_types=dict.fromkeys(names, pa.float64()) | {"x": first_type},
+        decimal_point=decimal,
+        timestamp_parsers=[arrow_csv.ISO8601, style] if style else None,
+    )
+    ours, pandas, arrow = best_seconds(
+        partial(core.read_table, path),
+        partial(pd.read_csv, path, sep=separator, decimal=decimal, dtype=dtypes, **told),
+        lambda: arrow_csv.read_csv(path, None, arrow_csv.ParseOptions(delimiter=separator), converting).to_pandas(),
+    )
+    return [
+        report(f"{what}, {ours:.2f} s / pandas.read_csv", ours / pandas, 1.25),
+        report(f"{what} / pyarrow.csv.read_csv", ours / arrow, 2.5),
     ]
-    print(f"peak memory of the process for {10 * rows:,} rows ({size:.0f} MB of text): {large[2]:.0f} MB")
-    return 0 if all(met) else 1
+
+
+def reading(folder, rows):
+    frame, path = table(rows, 5).round(4), folder / "table.csv"
+    met = against_peers("six columns of numbers", write(path, frame), pa.float64())
+    path.write_bytes(path.read_bytes().translate(bytes.maketrans(b",.", b";,")))
+    met += against_peers("with decimal commas", path, pa.float64(), separator=";", decimal=",")
+    write(path, frame.assign(x=np.random.default_rng(0).choice(["north", "south", "east", "west"], rows)))
+    met += against_peers("one column a category", path, pa.dictionary(pa.int32(), pa.string()))
+    for kind, style in DATE_STYLES.items():
+        write(path, frame.assign(x=pd.date_range("2015-01-01", periods=rows, freq="61s").strftime(style)))
+        met += against_peers(f"one column {kind}", path, pa.timestamp("us"), style=style)
+
+    amounts = 500 * frame.x
+    for name, style in (("bare", "{:.2f}"), ("money", '"${:,.2f}"')):
+        (folder / name).write_text("\n".join(["amount", *map(style.format, amounts)]))
+    bare, money = best_seconds(*(partial(core.read_table, folder / name) for name in ("bare", "money")))
+    return [*met, report("a column such as $1,234.50 / bare numbers", money / bare, 3)]
+
+
+def predicting(folder):
+    frame, model_path = table(1_000_000), folder / "model.json"
+    model = core.fit(frame.head(2_000), target="y", degree=3).model
+    model.save(model_path)
+    path = write(folder / "new.csv", frame[["x"]].round(4))
+    ours, peer = (
+        min(usage(*command, path)[0] for _ in range(2))
+        for command in (
+            [*COMMAND, "predict", model_path],
+            [sys.executable, "-c", PEER_SCRIPT.format(model.coefficients.tolist())],
+        )
+    )
+    return [report(f"predict 1M rows with both intervals, {ours:.1f} s / a pandas script", ours / peer, 0.5)]
+
+
+def memory(folder):
+    frame, model = table(1_000_000), folder / "model.json"
+    fit = [*COMMAND, "fit", write(folder / "large.csv", frame, 10), "--target", "y", "--degree", "3", "--out", model]
+    fitting = usage(*fit)[1]
+    prediction = usage(*COMMAND, "predict", model, write(folder / "large.csv", frame, 5))[1]
+    return [report("read and fit 10M rows", fitting, 1_500, " MB"), report("predict 5M rows", prediction, 1_000, " MB")]
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    is_quick = "--quick" in sys.argv
+    with tempfile.TemporaryDirectory() as scratch:
+        # Memory comes first: a new process starts from its parent's peak.
+        results = [] if is_quick else memory(Path(scratch))
+        results += reading(Path(scratch), 300_000 if is_quick else 1_000_000) + predicting(Path(scratch))
+    sys.exit(not all(results))
