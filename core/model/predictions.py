@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.dataset.features import Feature, as_numbers, is_empty
+from core.dataset.features import as_numbers, is_empty
 from core.limits import LOCAL, Limits
 from core.model.intervals import LEVEL, bands, critical_value
 from core.model.model import Model
@@ -17,7 +17,6 @@ from core.support.arrays import Floats
 from core.support.wording import counted, figure
 from core.tables import NewRows, find_column, level_codes, read_new_rows
 from core.tables.reader import Source
-from core.tables.spelling import MISSING_LOWERCASE
 from core.tables.table import Dialect, SkippedLine
 
 
@@ -78,7 +77,7 @@ def predict_file(
 
 
 def predict_new_rows(model: Model, rows: NewRows, level: float = LEVEL) -> Predictions:
-    frame = rows.frame.assign(**{each.name: _without_marks(rows.frame[each.name], each) for each in model.features})
+    frame = rows.frame
     x = model.encode(frame)
     for feature, values in zip(model.features, x, strict=True):
         values[rows.unreadable[feature.name] | ~rows.is_data] = np.nan  # only an empty cell is filled
@@ -113,15 +112,6 @@ def _added(model: Model, x: Floats, predicted: Floats, level: float) -> Callable
     return added
 
 
-def _without_marks(column: pd.Series, feature: Feature) -> pd.Series:
-    """Among labels, NA means empty unless the model has it as a level."""
-    if not isinstance(column.dtype, pd.CategoricalDtype):
-        return column
-    known = {*feature.levels, *feature.pooled}
-    marks = [label for label in column.cat.categories if label.lower() in MISSING_LOWERCASE and label not in known]
-    return column.cat.remove_categories(marks)
-
-
 def _free_name(name: str, table: pd.DataFrame) -> str:
     return _free_name(f"{name} (input)", table) if name in table else name
 
@@ -141,7 +131,8 @@ def _flags(model: Model, frame: pd.DataFrame, x: Floats, predicted: Floats) -> p
         column, is_absent = frame[find_column(list(frame.columns), feature.name)], ~np.isfinite(values)
         is_filled, is_odd = ~is_empty(column), np.zeros(len(values), bool)
         if feature.is_category:
-            is_odd = is_filled & (level_codes(column, feature.levels + feature.pooled) < 0)
+            is_known = level_codes(column, feature.levels + feature.pooled) >= 0  # NA may be a level
+            is_filled, is_odd = is_filled | is_known, is_filled & ~is_known
             flag(is_odd, f"unseen category in {feature.name}")
         elif feature.log:
             is_odd = as_numbers(column) <= 0

@@ -48,7 +48,9 @@ def read_values(values: Iterable[Any], kind: str, written: ColumnFormat) -> pd.S
 def unreadable_values(given: pd.Series, read: pd.Series) -> np.ndarray:
     """Which values `read_values` made nothing of, though they were not empty and no missing mark."""
     is_bad = (read.isna() & given.notna()).to_numpy(copy=True)
-    is_bad[is_bad] = ~given[is_bad].astype("str").str.strip().str.lower().isin(MISSING_LOWERCASE).to_numpy()
+    if column_kind(given) in ("category", "text"):
+        codes, cells = pd.factorize(given[is_bad])
+        is_bad[is_bad] = np.array([str(cell).strip().lower() not in MISSING_LOWERCASE for cell in cells], bool)[codes]
     return is_bad
 
 
