@@ -4,6 +4,7 @@ Beyond the last moment it goes on by two slopes that fade: that of the last stre
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -37,7 +38,7 @@ class Knots:
         late = np.geomspace(1, stretch, min(_MOST_LAST_PIECES, stretch.item().bit_length()), endpoint=False)
         return cls(moments[np.union1d(even, last - late.round().astype(int))], len(even) - 2)
 
-    @property
+    @cached_property
     def span(self) -> float:
         return float(self.times[-1] - self.times[0])
 
@@ -50,11 +51,16 @@ class Knots:
 
         Time is in shares of the history, over which the walk gains a variance of 1 if `slope_share` is 0.
         """
+        of_level, of_slope = self._covariances
+        return (1 - slope_share) * of_level + slope_share * of_slope
+
+    @cached_property
+    def _covariances(self) -> tuple[Floats, Floats]:
         shares = (self.times - self.times[0]) / self.span
         middles = np.append((shares[1:] + shares[:-1]) / 2, 1)
         of_level = np.diag(np.append(1 / np.diff(shares), 0))
         of_slope = np.exp(-np.abs(middles[:, None] - middles) / SLOPE_MEMORY) / SLOPE_MEMORY
-        return (1 - slope_share) * of_level + slope_share * of_slope
+        return of_level, of_slope
 
 
 def _even_sizes(total: int, count: int) -> list[int]:

@@ -101,7 +101,7 @@ class Regression:
         return Coordinates(to_parameters, np.arange(to_parameters.shape[1]) > 0)
 
     def weights_at(self, times: Floats) -> Floats:
-        return np.clip(np.exp2(np.minimum(times - self.history.times[-1], 0) / self.half_life), _LEAST_WEIGHT, 1)
+        return np.maximum(np.exp2(np.minimum(times - self.history.times[-1], 0) / self.half_life), _LEAST_WEIGHT)
 
     def reweigh(self, rows: Rows) -> Floats:
         return self.weights_at(self.history.clock.times(rows.x))

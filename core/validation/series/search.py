@@ -161,11 +161,11 @@ def _against_repeating(found: Search, regression: Regression, dataset: Dataset) 
 def _straight(regression: Regression, dataset: Dataset, settings: Settings, watch: Watch) -> Search:
     """A line, or the mean, with errors that know nothing of each other."""
     degree, history = int(regression.has_drift), regression.history
-    sweep = sweep_polynomials(dataset, settings, watch)
+    sweep = sweep_polynomials(dataset, settings, watch, degrees=(0, 1))
     trend = "a straight trend" if degree else "no trend"
     found = replace(
         sweep,
-        preferred=sweep.degrees.index(degree),
+        preferred=degree,
         horizon=Horizon.of(history.clock, history.moments, regression.widening()),
         story=f"The rows show {trend} and no season.",
     )
