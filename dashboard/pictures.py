@@ -6,7 +6,7 @@ from core import Fit, explain
 from core.explain import Problem, Search, Section
 from core.support.arrays import Floats
 from core.support.watch import Watch
-from dashboard.charts import animation, validation
+from dashboard.charts import animation, series, validation
 from dashboard.charts import fit as fit_charts
 from dashboard.charts.base import Figure
 
@@ -30,6 +30,9 @@ def one_curve_section(problem: Problem, view: Mapping[str, str]) -> Section:
 def data_picture(
     fit: Fit, view: Mapping[str, str], with_bands: bool = False, truth: Callable[[Floats], Floats] | None = None
 ) -> Figure:
+    if fit.model and explain.is_seasonal(fit.model):
+        ahead = None if explain.why_no_forecast(fit.model) else explain.forecast(fit.model)
+        return series.history_chart(explain.timeline(fit.model, fit.dataset.training, fit.dataset.test), ahead)
     section = section_seen(fit.problem, view)
     curves = section.curves(fit.run.theta) if fit.model else {}
     bands = section.bands(fit.model) if fit.model and with_bands and not section.feature.is_category else []

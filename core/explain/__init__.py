@@ -23,9 +23,11 @@ from core.explain.repair import Remedy
 from core.explain.rivals import polynomial_grid, survey
 from core.explain.runners_up import contenders, place_in_grid, runners_up
 from core.explain.section import MOST_POINTS, Backdrop, Dots, Section, along_choices, colour_choices, shown_rows
+from core.explain.series import Profile, Timeline, is_seasonal, profiles, season_parts, timeline
 from core.explain.standings import standings
 from core.explain.studies import LearningCurve
 from core.explain.verdict import Verdict
+from core.model.forecast import MOST_PERIODS, Forecast, forecast, why_no_forecast
 from core.model.intervals import LEVEL, Bands, coefficient_table
 from core.objective.losses.loss import Loss
 from core.optimizers.problem import Problem
@@ -34,6 +36,7 @@ from core.validation.sweep import Sweep
 
 __all__ = [
     "LEVEL",
+    "MOST_PERIODS",
     "MOST_POINTS",
     "SMALL_SAMPLE",
     "Axis",
@@ -43,6 +46,7 @@ __all__ = [
     "Dots",
     "Effect",
     "Effects",
+    "Forecast",
     "Importances",
     "Landscape",
     "LearningCurve",
@@ -50,6 +54,7 @@ __all__ = [
     "Panels",
     "Problem",
     "ProductPicture",
+    "Profile",
     "Progress",
     "Remedy",
     "Runner",
@@ -57,6 +62,7 @@ __all__ = [
     "Search",
     "Section",
     "Sweep",
+    "Timeline",
     "Verdict",
     "along_choices",
     "best_column",
@@ -66,9 +72,11 @@ __all__ = [
     "cost_history",
     "diagnose",
     "first_steps",
+    "forecast",
     "has_one_curve",
     "has_parameters",
     "importances",
+    "is_seasonal",
     "key_frames",
     "landscape",
     "lone_outlier",
@@ -76,9 +84,11 @@ __all__ = [
     "parameters_by_level",
     "place_in_grid",
     "polynomial_grid",
+    "profiles",
     "progress_of",
     "races",
     "runners_up",
+    "season_parts",
     "shown_rows",
     "simpler",
     "small_sample",
@@ -87,5 +97,7 @@ __all__ = [
     "survey",
     "theta_names",
     "three_fits",
+    "timeline",
     "usable_columns",
+    "why_no_forecast",
 ]

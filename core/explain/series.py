@@ -14,6 +14,7 @@ from core.model.model import Model
 from core.objective.losses.squared import SquaredLog
 from core.support.arrays import Floats
 
+_SEASON_PARTS = {f"{adjective(name)} {SEASON}" for name in ("year", "week", "day")}
 MOST_POINTS = 1_500
 _POINTS_OF_A_SEASON = 400
 
@@ -53,6 +54,15 @@ class Profile:
     along: str  # what the places are
 
 
+def is_seasonal(model: Model | None) -> bool:
+    """Whether it is a trend with any seasons, and not an ordinary curve."""
+    return bool(model and model.horizon and model.curve.name == "seasonal")
+
+
+def season_parts(model: Model) -> list[str]:
+    return [part for part in dict.fromkeys(_parts(model)) if part in _SEASON_PARTS or part.endswith(f"-step {SEASON}")]
+
+
 def timeline(model: Model, training: Rows, test: Rows, latest: int | None = None) -> Timeline:
     """Of all the rows, or of the latest so many."""
     clock = _clock(model)
@@ -80,9 +90,8 @@ def timeline(model: Model, training: Rows, test: Rows, latest: int | None = None
 def profiles(model: Model, training: Rows) -> list[Profile]:
     """Each season over its latest turn, as its distance from the trend. A week includes the hours of its days."""
     clock, found = _clock(model), []
-    parts = [part for part in dict.fromkeys(_parts(model)) if part.endswith(SEASON)]
     x = training.x[:, np.argsort(clock.times(training.x), kind="stable")[-200_000:]]
-    for part in parts:
+    for part in season_parts(model):
         places, along, ticks = _places_in_turn(clock, clock.times(x), part.removesuffix(f" {SEASON}"))
         places, last = np.unique(places[::-1], return_index=True)
         shown = slice(None, None, -(-len(places) // _POINTS_OF_A_SEASON))

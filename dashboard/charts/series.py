@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from core.explain.series import Profile, Timeline
-from core.model.forecast import Forecast
+from core.explain import Forecast, Profile, Timeline
 from dashboard.charts.base import (
     BLUE,
     GREEN,

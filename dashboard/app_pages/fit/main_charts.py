@@ -18,6 +18,9 @@ from dashboard.widgets.inputs import switch
 
 def data_chart(fit: Fit) -> None:
     model, view = fit.model, visit().view
+    if explain.is_seasonal(model):
+        chart(pictures.data_picture(fit, view), "The history with the trend and the forecast")
+        return
     section, picture = pictures.section_seen(fit.problem, view), st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         results.along_picker(section)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from core import Fit, explain
-from dashboard.app_pages.fit import coefficients, features, main_charts, other_curves, residuals
+from dashboard.app_pages.fit import coefficients, features, main_charts, other_curves, residuals, series
 from dashboard.session.current import current_fit, literal
 from dashboard.widgets import results
 from dashboard.widgets.inputs import section_picker
@@ -14,6 +14,8 @@ from dashboard.widgets.inputs import section_picker
 def sections_of(fit: Fit) -> dict[str, Callable[[Fit], None]]:
     """Those that have something to say about this fit. The first is open at first."""
     sections: dict[str, Callable[[Fit], None]] = {}
+    if explain.is_seasonal(fit.model):
+        sections[series.title(fit)] = series.show
     has_one_curve, is_polynomial = explain.has_one_curve(fit.dataset), fit.problem.degree is not None
     if len(fit.dataset.features) > 1 and not has_one_curve:
         sections["What matters"] = features.show

@@ -3,9 +3,8 @@
 import streamlit as st
 
 from core import Fit, Model
-from core.explain.series import timeline
+from core.explain import MOST_PERIODS, forecast, timeline, why_no_forecast
 from core.export import safe_csv
-from core.model.forecast import MOST_PERIODS, forecast, why_no_forecast
 from dashboard.charts.series import forecast_chart
 from dashboard.session.sharing import file_stem
 from dashboard.widgets.chart import chart
