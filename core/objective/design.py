@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import blas
 
 from core.curves.polynomial import Polynomial
 from core.curves.terms import Scaling, Terms
@@ -60,7 +61,7 @@ def make_design(
     if standardised:
         columns, to_parameters = _standardised(columns, is_constant, intercept, math.sqrt(source.total_weight))
     factor = _beside_y(columns, source)
-    to_source = basis @ to_parameters
+    to_source = blas.dtrmm(1.0, basis, to_parameters)
 
     kept, redundant = np.ones(len(terms), dtype=bool), ()
     if not penalised:

@@ -100,7 +100,11 @@ def merge(factors: Sequence[QRFactor]) -> QRFactor:
 
 
 def _merged(triangles: list[Floats]) -> Floats:
-    return triangles[0] if len(triangles) == 1 else triangular_factor(np.concatenate(triangles))
+    tallest, *others = sorted(triangles, key=len, reverse=True)
+    if len(others) == 1 and len(tallest) == tallest.shape[1]:
+        # This routine knows that both are triangles, which saves most of the work.
+        return lapack.dtpqrt(len(others[0]), min(len(tallest), 32), tallest, others[0])[0]
+    return triangular_factor(np.concatenate(triangles)) if others else tallest
 
 
 def triangular_factor(matrix: Floats) -> Floats:

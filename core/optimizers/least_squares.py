@@ -7,7 +7,7 @@ from scipy.linalg import blas, lapack
 
 from core.objective.design import Design
 from core.objective.penalty import Penalty
-from core.optimizers.lasso import solve_lasso
+from core.optimizers.lasso import Lasso
 from core.support.arrays import Floats
 from core.support.watch import Watch
 
@@ -19,15 +19,17 @@ def optima(design: Design, degrees: Sequence[int], lambdas: Sequence[float], l1_
     sizes = np.array([design.size_at(degree) for degree in degrees])
     within = np.arange(design.size)[:, None] < sizes
     thetas = np.zeros((len(degrees), len(lambdas), design.size))
-    stronger = thetas[:, 0]
+    stronger, lassos = thetas[:, 0], []
     for done, column in enumerate(np.argsort(lambdas)[::-1]):
         watch.tick("Comparing models", done / len(lambdas))
         lambda_ = lambdas[column]
         penalty = Penalty.of(design.penalised, lambda_, l1_share)
         factor = with_ridge(design.factor, penalty.ridge)
         if lambda_ * l1_share:
+            if penalty.has_ridge or not lassos:
+                lassos = [Lasso(factor, design.penalised[:size]) for size in sizes]
             for row, size in enumerate(sizes):
-                thetas[row, column, :size] = solve_lasso(factor, penalty.lasso, stronger[row, :size])
+                thetas[row, column, :size] = lassos[row].solve(lambda_ * l1_share, stronger[row, :size])
             stronger = thetas[:, column]
             continue
         # A lower degree is a leading block, so one back substitution serves every degree.
@@ -51,7 +53,7 @@ def solve_factor(factor: Floats, penalty: Penalty, guess: Floats) -> Floats:
     """The minimum of ½‖R·θ − z‖² + penalty, for a square upper triangular [R | z]."""
     factor = with_ridge(factor, penalty.ridge)
     if penalty.has_lasso:
-        return solve_lasso(factor, penalty.lasso, guess)
+        return Lasso(factor, penalty.lasso > 0).solve(float(penalty.lasso.max()), guess)
     return blas.dtrsv(factor[:-1, :-1], factor[:-1, -1])
 
 
