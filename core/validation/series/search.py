@@ -14,7 +14,7 @@ from core.objective.candidate import Candidate
 from core.objective.losses.loss import Loss
 from core.objective.losses.squared import Squared, SquaredLog
 from core.settings import AUTO, Settings
-from core.support.arrays import Floats
+from core.support.arrays import Floats, rounded
 from core.support.watch import Watch
 from core.validation.cross_validation import compare, fold_errors, held_out_predictions, including, try_to_solve
 from core.validation.horizon import Horizon
@@ -24,7 +24,7 @@ from core.validation.series.regression import Regression, with_best_half_life
 from core.validation.series.repeating import repeating
 from core.validation.series.story import label, story
 from core.validation.series.structure import find_structure
-from core.validation.sweep import dataset_loss, sweep_polynomials
+from core.validation.sweep import auto_degrees, dataset_loss, sweep_polynomials
 
 Searcher = Callable[[Dataset, Settings, Watch], Search]
 
@@ -79,6 +79,13 @@ def with_horizon(found: Search, dataset: Dataset) -> Search:
     return replace(found, horizon=Horizon.of(history.clock, history.moments))
 
 
+def beside_polynomials(found: Search, settings: Settings, watch: Watch) -> Search:
+    """With the low degrees on the same folds, which shows what the season and the bends of the trend are worth."""
+    degrees = auto_degrees(found.dataset, settings.changed(curve="polynomial"), at_most=3)
+    sweep = sweep_polynomials(found.dataset, settings, watch, degrees)
+    return found.joined(sweep) if sweep.loss == found.loss else found
+
+
 def _clock(dataset: Dataset, names: tuple[str, ...]) -> Clock:
     places = {feature.name: place for place, feature in enumerate(dataset.features)}
     return Clock(dataset.features, tuple(places[name] for name in names))
@@ -106,7 +113,7 @@ def _candidate(regression: Regression, loss: Loss, dataset: Dataset) -> Candidat
     y = dataset.training.y
     if loss.is_least_squares and regression.structure.is_log:
         smearing = np.average(np.exp(regression.residuals), weights=regression.weights)
-        loss = loss if isinstance(loss, SquaredLog) else SquaredLog(smearing=float(smearing))
+        loss = loss if isinstance(loss, SquaredLog) else SquaredLog(smearing=rounded(smearing, 5))
     elif loss.is_least_squares:
         loss = Squared(never_negative=bool(y.min() >= 0))
     return Candidate(

@@ -49,6 +49,9 @@ def next_periods(model: Model, fit: Fit | None, level: float) -> None:
         st.caption(
             "The forecast starts where the training rows end. Set the test share to 0 to start from the last row."
         )
-    show_numbers(table.head(_MOST_ROWS_SHOWN), hide_index=True)
+    shown = table.head(_MOST_ROWS_SHOWN)
+    for name, column in shown.select_dtypes("datetime").items():
+        shown[name] = column.astype("str")  # a date is then written without a time of day
+    show_numbers(shown, hide_index=True)
     if periods > _MOST_ROWS_SHOWN:
         st.caption(f"The first {_MOST_ROWS_SHOWN:,} periods. The download has them all.")

@@ -50,7 +50,9 @@ if state.other_model or state.loaded:
         backwards.solve(model, level)
         if fit:
             backwards.recoveries(model, fit)
-    if model.uncertainty and model.loss.outputs == 1:
+    if shown == forecasting.SECTION and model.horizon and model.horizon.widening:
+        st.caption("The band allows for noise, and for a trend that goes on changing as it has done.")
+    elif model.uncertainty and model.loss.outputs == 1:
         st.caption(literal(f"Intervals: {model.uncertainty.method}."))
     elif not model.labels:
         st.caption("This model had too few rows for intervals.")
