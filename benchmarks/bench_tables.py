@@ -6,7 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-KINDS = ("line", "parabola", "decay", "plateau", "rise", "saturation", "sigmoid", "inhibition", "power", "logarithm")
+KINDS = (
+    "line", "parabola", "decay", "plateau", "rise", "saturation", "sigmoid", "inhibition", "power", "logarithm",
+    "growth", "two phases", "raised saturation", "raised power", "logistic",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -59,4 +62,19 @@ def _shape(kind, top, middle, random):
         "inhibition": lambda x: floor + 1 / (1 + (x / middle) ** slope),
         "power": lambda x: (x / top) ** power,
         "logarithm": lambda x: floor + np.log(x / middle),
+        "growth": lambda x: np.exp(slope * x / top),
+        "two phases": lambda x: np.exp(-4 * x / middle) + (0.2 + floor) * np.exp(-x / (2 * middle)),
+        "raised saturation": lambda x: floor + x / (middle + x),
+        "raised power": lambda x: floor + (x / top) ** power,
+        "logistic": lambda x: floor + 1 / (1 + np.exp(-2 * slope * (x / middle - 1))),
     }[kind]
+
+
+def polynomial_table(seed):
+    """Its degree is `seed % 5`, and 0 is pure noise. The highest term stands well clear of the noise."""
+    random = np.random.default_rng(seed)
+    degree, rows, low = seed % 5, random.choice([20, 40, 100]), random.choice([-5, 0, 1])
+    x = random.uniform(low, low + 10, rows)
+    coefficients = [*random.normal(size=degree), random.choice([-1, 1]) * random.uniform(0.5, 1.5)]
+    truth = np.polynomial.Legendre(coefficients, domain=[low, low + 10])
+    return pd.DataFrame({"x": x, "y": 3 + truth(x) + random.normal(0, random.choice([0.03, 0.1]), rows)})
