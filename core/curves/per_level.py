@@ -1,6 +1,6 @@
 """One formula with its own parameters for each level of a category."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -8,8 +8,8 @@ from core.curves.expression import Expression, call, input_at, parameter_at, tot
 from core.curves.formula import Derived, Formula
 
 
-def per_level(curve: Formula, place: int, levels: Mapping[str, float]) -> Formula:
-    """`levels` gives each one's encoded value at input `place`. The parameters are one level's after another's."""
+def per_level(curve: Formula, place: int, levels: Sequence[str]) -> Formula:
+    """The category is input `place`. The parameters are one level's after another's."""
 
     def own(leaf: Expression, order: int) -> Expression:
         return parameter_at(order * curve.size + leaf.place) if leaf.op == "parameter" else leaf
@@ -17,9 +17,7 @@ def per_level(curve: Formula, place: int, levels: Mapping[str, float]) -> Formul
     def by_level(leaf: Expression) -> Expression:
         if leaf.op != "parameter":
             return leaf
-        return total(
-            own(leaf, order) * call("equals", input_at(place), value) for order, value in enumerate(levels.values())
-        )
+        return total(own(leaf, order) * call("equals", input_at(place), order) for order in range(len(levels)))
 
     derived: list[Derived] = []
     for order, level in enumerate(levels):

@@ -64,9 +64,8 @@ def lowest_minimum(
     elif thorough:
         minima, costs = _search(problem, weights, draw, random, watch)
     else:
-        minima, costs = problem.descend(
-            _best(problem, weights, draw(32 * len(problem.nonlinear)), 2), weights, 12, 1e-4
-        )
+        starts = _best(problem, weights, draw(32 * len(problem.nonlinear)), 2)
+        minima, costs = problem.descend(starts, weights, 8, 1e-3)
     if thorough and any(parameter.start is not None for parameter in curve.parameters):
         minima, costs = _with_given_start(problem, weights, minima, costs, draw)
     if len(rows) > _SEARCH_ROWS:

@@ -1,6 +1,5 @@
 """The search on one feature: polynomials against the everyday named curves and a spline. Or one curve, as asked for."""
 
-import contextlib
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +12,7 @@ from core.dataset.dataset import Dataset
 from core.errors import InputError
 from core.settings import AUTO, NAMED_CURVES, Settings
 from core.support.watch import Watch
-from core.support.wording import counted
+from core.validation.formula_trials import asked_trial, unasked_trial
 from core.validation.search import Scored, Search
 from core.validation.simplest import simplest
 from core.validation.sweep import choose_polynomial
@@ -24,7 +23,7 @@ _EVERYDAY = (
     "saturation", "exponential-to-zero", "power", "logarithmic", "exponential-plateau", "logistic-growth",
     "sigmoid", "two-phase-decay", "peak",
 )  # fmt: skip
-_FROM_ZERO = ("logarithmic", "power", "saturation", "two-phase-decay")  # they mean little on years or dates
+_FROM_ZERO = {"logarithmic", "power", "saturation", "two-phase-decay"}  # they mean little on years or dates
 _MOST_LEVELS = 20  # more need the ridge of an additive model
 _SEVERAL_DECADES = 25  # y's ninth decile over its first, so that a few values near zero do not count
 _CLEAR_LEAD = 5.0  # in the log-likelihood
@@ -53,7 +52,7 @@ def search(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
 
 
 def _among_all(bench: Bench) -> Search:
-    polynomial = bench.sweep().chosen
+    polynomial = bench.sweep.chosen
     trials = bench.polynomials() + (bench.polynomials(for_each_level=True) if bench.categories else [])
     if not (polynomial.degree and polynomial.validation_error == 0):
         trials += _everyday(bench) + bench.splines() + (bench.splines(for_each_level=True) if bench.categories else [])
@@ -67,31 +66,33 @@ def _among_all(bench: Bench) -> Search:
 
 
 def _everyday(bench: Bench) -> list[Trial]:
-    feature = bench.whole.features[bench.numeric[0]]
-    has_no_zero = feature.kind == "date" or feature.log or is_far_from_zero(feature)
-    names = tuple(name for name in _EVERYDAY if not (has_no_zero and name in _FROM_ZERO))
-    if bench.loss.name == "poisson":  # the curve is the count's logarithm, where the others lose their meaning
-        names = tuple(name for name in names if name == "logarithmic")
+    place = bench.numeric[0]
+    feature, left_out = bench.whole.features[place], set()
+    if feature.kind == "date" or feature.log or is_far_from_zero(feature):
+        left_out |= _FROM_ZERO
+    if bench.loss.name == "poisson":  # the curve is then the count's logarithm, where the others lose their meaning
+        left_out |= set(_EVERYDAY) - {"logarithmic"}
+    if _is_on_logs(bench):  # it would be the power law again
+        left_out.add("logarithmic")
+    forms = [form for name in _EVERYDAY if name not in left_out for form in forms_of(name, feature)]
     trials = []
-    for name in names:
-        if not (name == "logarithmic" and _is_on_logs(bench)):  # it would be the power law again
-            with contextlib.suppress(InputError):
-                trials += _named(bench, name, is_asked_for=False)
-        bench.watch.tick("Comparing curves", names.index(name) / len(names))
-    return trials
+    for number, form in enumerate(forms):
+        bench.watch.tick("Comparing curves", number / len(forms))
+        curve = form.curve(feature, place, _is_on_logs(bench))
+        trials.append(unasked_trial(bench, curve, form.label, {"curve": form.name}))
+    return list(filter(None, trials))
 
 
-def _named(bench: Bench, name: str, is_asked_for: bool) -> list[Trial]:
-    """One trial for each curve of this name. Of two ways to write one, the closer fit stands."""
-    place, wishes = bench.numeric[0], bench.settings.parameters if is_asked_for else ""
+def _named(bench: Bench) -> list[Trial]:
+    """One trial for each curve of the name that was asked for. Of two ways to write one, the closer fit stands."""
+    place, name, wishes = bench.numeric[0], bench.settings.curve, bench.settings.parameters
     feature = bench.whole.features[place]
     trials: dict[str, Trial] = {}
     refusal = None
     for form in forms_of(name, feature):
         try:
             curve = constrained(form.curve(feature, place, _is_on_logs(bench)), wishes)
-            changes = {"curve": form.name} | ({"parameters": wishes} if wishes else {})
-            trial = bench.formula(curve, form.label, changes, is_asked_for)
+            trial = asked_trial(bench, curve, form.label, {"curve": form.name, "parameters": wishes})
         except InputError as error:
             refusal = error
             continue
@@ -113,9 +114,9 @@ def _as_asked(bench: Bench) -> Search:
         raise InputError("This curve needs a feature of numbers or dates that varies. Choose one.")
     if settings.formula:
         curve = constrained(typed_curve(settings.formula, features, settings.target), settings.parameters)
-        asked = [bench.formula(curve, "the formula", settings.pick(("formula", "parameters")), is_asked_for=True)]
+        asked = [asked_trial(bench, curve, "the formula", settings.pick(("formula", "parameters")))]
     else:
-        asked = _named(bench, settings.curve, is_asked_for=True)
+        asked = _named(bench)
     place = (simplest(bench.search(asked), asked) or 0) if len(asked) > 1 else 0
     others = bench.polynomials() + (bench.splines() if len(bench.numeric) == 1 else [])
     return bench.search(asked + others, preferred=place, story=_on_sample(bench).strip())
@@ -170,17 +171,10 @@ def _on_all_rows(found: Search, dataset: Dataset, settings: Settings, watch: Wat
 
 
 def _story(bench: Bench, found: Search, chosen: Scored) -> str:
-    families = {each.candidate.curve.name for each in found.ranked}
-    if families <= {"polynomial"}:
+    if all(each.degree is not None for each in found.candidates):
         return ""
-    named = len(families - {"polynomial", "spline"})
-    rivals = ["polynomials"]
-    if named:
-        rivals.append(counted(named, "named curve"))
-    if "spline" in families:
-        rivals.append("splines")
     why = "had the lowest held-out error" if chosen is found.best else "is the simplest that does as well as any"
-    return f"Of {', '.join(rivals[:-1])} and {rivals[-1]}, {chosen.label} {why}.{_on_sample(bench)}"
+    return f"Of polynomials, the everyday curves and splines, {chosen.label} {why}.{_on_sample(bench)}"
 
 
 def _on_sample(bench: Bench) -> str:

@@ -14,7 +14,7 @@ from core.optimizers.separable import Separable
 from core.support.arrays import Floats, Indices
 
 _SINGULAR = 1e-12  # a ridge that only keeps the systems solvable, as a share of the diagonal
-_MOST_ROWS_TO_REFIT = 200  # beyond them, a fold moves the optimum so little that one step reaches it
+_MOST_SETTINGS_TO_REFIT = 60  # beyond them, a fold moves the optimum so little that one step reaches it
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,12 +78,12 @@ class Folds:
     def _refitted(self, curve: Formula, y: Floats, optimum: Floats, steps: int) -> Floats:
         """By damped steps that set out from the optimum on all rows."""
         x = self.rows.x
-        if len(y) > _MOST_ROWS_TO_REFIT and self.plan.scheme != "forward":
+        if self.settings_seen.min() > _MOST_SETTINGS_TO_REFIT and self.plan.scheme != "forward":
             fitted, tangents = curve.raw(optimum, x), curve.jacobian(optimum, x)
             moves = self.linear(tangents, y - fitted, np.zeros((1, curve.size)))[1][0]
             return fitted[self.held_out] + moves
         starts = np.tile(optimum, (len(self.weights), 1))
-        theta, _ = Separable(curve, x, y).descend(starts, self.weights, steps, 1e-5)
+        theta, _ = Separable(curve, x, y).descend(starts, self.weights, steps, 1e-4)
         predicted = curve.raw(theta, x)
         predicted[self.settings_seen < curve.size] = np.nan
         return predicted[self.splits, self.held_out]

@@ -35,6 +35,8 @@ def simplest(search: Search, trials: Sequence[Trial], is_flat: bool = False) -> 
     best = standing[0]
     if is_flat and not tests.is_plain_effect(best):
         return 0
+    if search.scored[0].degree == 0 and not search.beats_baseline and tests.could_be_noise(best):
+        return 0
     close = _within_margin(search, standing) + [each for each in standing if tests.gains_by_luck(best, each)]
     close = [each for each in close if each.degree != 0 or is_flat] or [best]
     if polynomials := [each for each in close if each.degree is not None]:
@@ -110,7 +112,8 @@ class _Tests:
         """Among many candidates, one often leads in the folds with no real gain."""
         is_simpler = _preference(simpler)[:3] < _preference(best)[:3] and _complexity(simpler) <= _complexity(best) + 1
         level = _CONVINCING if self.rows - _complexity(best) >= _FEW_SPARE_ROWS else _SUGGESTIVE
-        return self.apply and is_simpler and self.chance(simpler, best) > level
+        is_sound = simpler.validation_error < 4 * best.validation_error  # no fold sends it far astray
+        return self.apply and is_simpler and is_sound and self.chance(simpler, best) > level
 
     def lacks_fit(self, scored: Scored, rival: Scored) -> bool:
         """With few settings one fold can widen the margin until anything passes. The test is on the settings' means."""
@@ -118,6 +121,10 @@ class _Tests:
         if settings > _FEW_SETTINGS or not scored.validation_error > 1.25 * rival.validation_error:
             return False
         return self.chance(scored, rival, settings, pure_error) < _CONVINCING
+
+    def could_be_noise(self, best: Scored) -> bool:
+        has_power = self.apply and self.rows - _complexity(best) >= _FEW_SPARE_ROWS
+        return has_power and self.chance(self.search.scored[0], best) > _CONVINCING
 
     def is_plain_effect(self, best: Scored) -> bool:
         """A curve that finds something where the polynomials found nothing must be sure of it."""
