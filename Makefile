@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BENCHMARKS := fitting selection curves classes tables series intervals reading command browser classroom
 
 .PHONY: run test test-fast lint benchmarks
 
@@ -19,8 +20,8 @@ lint: .venv/dev-installed
 	$(BIN)/lint-imports
 
 benchmarks: .venv/dev-installed
-	status=0; for name in fitting selection reading command browser classroom; do \
-		$(BIN)/python -m benchmarks.$$name || status=1; \
+	status=0; for name in $(BENCHMARKS); do \
+		$(BIN)/python -m benchmarks.$$name $(ARGS) || status=1; \
 	done; exit $$status
 
 $(BIN)/pip:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 import core
-from benchmarks.common import report, table, timed
+from benchmarks.common import QUICK, check, finish, report, table, timed
 
 COMMAND = [sys.executable, "-m", "dashboard.cli"]
 SIZES = [(rows, features) for features in (1, 8) for rows in (100, 100_000, 1_000_000)]
@@ -47,9 +47,14 @@ def write(folder, rows, features=1):
 
 def small_file(folder):
     path = write(folder, 400)
-    ours, _ = timed(lambda: run(*COMMAND, "fit", path, "--target", "y"), 7)
+    ours, _ = timed(lambda: run(*COMMAND, "fit", path, "--target", "y", "--curve", "polynomial"), 7)
     peer, _ = timed(lambda: run(sys.executable, "-c", SAME_SEARCH, path), 7)
     report("descentlab fit, 400 rows / the same search in scikit-learn", ours, peer, 2)
+    report(
+        "  the default, which also tries named curves and splines",
+        timed(lambda: run(*COMMAND, "fit", path, "--target", "y"), 7)[0],
+        peer,
+    )
 
 
 def ten_million_rows(folder):
@@ -58,10 +63,8 @@ def ten_million_rows(folder):
         lambda: subprocess.check_output([sys.executable, "-c", PEAK_OF_CHILD, *COMMAND, "fit", path, "--target", "y"]),
         1,
     )
-    print(
-        f"10M rows, {os.path.getsize(path) / 2**20:.0f} MB: {seconds:.1f} s, peak {int(peak) / 1024:.0f} MB "
-        "(target 1,500)"
-    )
+    size, megabytes = os.path.getsize(path) / 2**20, int(peak) / 1024
+    check(f"10M rows, {size:.0f} MB: {seconds:.1f} s, peak {megabytes:.0f} MB, target 1,500", megabytes <= 1_500)
 
 
 def every_interface(folder, rows, features):
@@ -72,7 +75,7 @@ def every_interface(folder, rows, features):
     jobs = {
         "read_table": lambda: core.read_table(path),
         "fit": lambda: core.fit(frame, target="y"),
-        "fit, dataset": lambda: core.fit(dataset, learning_rate=0.2 + next(rates) / 100),
+        "fit, prepared": lambda: core.fit(dataset, curve="auto", learning_rate=0.2 + next(rates) / 100),
         "sweep, ridge": lambda: core.sweep(frame, target="y", penalty="ridge"),
         "predict": lambda: fitted.predict(frame),
         "$ fit": lambda: run(*COMMAND, "fit", path, "--target", "y", "--out", model),
@@ -87,6 +90,8 @@ def every_interface(folder, rows, features):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         small_file(scratch)
-        ten_million_rows(scratch)
-        for size in SIZES:
+        if not QUICK:
+            ten_million_rows(scratch)
+        for size in SIZES[:1] if QUICK else SIZES:
             every_interface(scratch, *size)
+    finish()

@@ -1,5 +1,6 @@
 """The documented functions: table → dataset → search → descent → model."""
 
+import weakref
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -35,7 +36,12 @@ class Fit(Fitted):
 
 def fit(data: Data, settings: Settings | None = None, *, watch: Watch | None = None, **keywords: Any) -> Fit:
     """Choose a model and fit it. The keywords are the fields of `Settings`."""
-    result = _fit(*resolve(data, settings, keywords), watch or Watch())
+    dataset, settings = resolve(data, settings, keywords)
+    if dataset is data:
+        result = _remembered_fit(dataset, settings, watch or Watch())
+    else:
+        result = Fit.of(dataset, settings, watch or Watch())
+        weakref.finalize(result, _forget, weakref.ref(dataset))
     start, size = result.settings.start, result.problem.size
     # A start that was kept from another model is made to fit. One that is named for this model must.
     if "start" in keywords and isinstance(start, tuple) and len(start) not in (1, size):
@@ -57,7 +63,10 @@ def sweep(
 ) -> Sweep:
     """Validate a polynomial of each of `degrees` × `lambdas`. Either defaults to its setting, or what auto tries."""
     dataset, settings = resolve(data, settings, {"curve": "polynomial"} | keywords)
-    return sweep_polynomials(dataset, settings, watch or Watch(), degrees, lambdas)
+    search = sweep_polynomials(dataset, settings, watch or Watch(), degrees, lambdas)
+    if dataset is not data:
+        dataset.forget()
+    return search
 
 
 def prepare(data: Data, settings: Settings | None = None, **keywords: Any) -> Dataset:
@@ -85,6 +94,12 @@ def resolve(data: Data, settings: Settings | None, keywords: dict[str, Any]) -> 
     return data.under(settings), settings
 
 
+def _forget(reference: "weakref.ref[Dataset]") -> None:
+    """Rows that were prepared for one fit go when it does."""
+    if dataset := reference():
+        dataset.forget()
+
+
 @remembered
-def _fit(dataset: Dataset, settings: Settings, watch: Watch) -> Fit:
+def _remembered_fit(dataset: Dataset, settings: Settings, watch: Watch) -> Fit:
     return Fit.of(dataset, settings, watch)

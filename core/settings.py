@@ -271,7 +271,8 @@ class Settings:
     def but(self, **changes: Any) -> "Settings":
         """With exactly these changes."""
         _check_names(changes)
-        return replace(self, **changes)
+        is_same = all(type(value) is type(old := getattr(self, name)) and value == old for name, value in changes.items())
+        return self if is_same else replace(self, **changes)
 
     def pick(self, names: Iterable[str]) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names}

@@ -169,18 +169,18 @@ def _less_one(exponent: Expression) -> Expression:
 def evaluate(trees: Iterable[Expression], x: Any, parameters: Any = ()) -> Iterator[Any]:
     """The value of each tree. `x[place]` and `parameters[place]` broadcast, and shared branches are computed once."""
     known: dict[Expression, Any] = {}
-
-    def value(node: Expression) -> Any:
-        if node.op == "number":
-            return np.float64(node.value)
-        if not node.operands:
-            return (x if node.op == "input" else parameters)[node.place]
-        if node not in known:
-            known[node] = OPERATIONS[node.op].compute(*map(value, node.operands))
-        return known[node]
-
     with np.errstate(all="ignore"):
-        return iter([value(tree) for tree in trees])
+        return iter([_value(tree, x, parameters, known) for tree in trees])
+
+
+def _value(node: Expression, x: Any, parameters: Any, known: dict[Expression, Any]) -> Any:
+    if node.op == "number":
+        return np.float64(node.value)
+    if not node.operands:
+        return (x if node.op == "input" else parameters)[node.place]
+    if node not in known:
+        known[node] = OPERATIONS[node.op].compute(*[_value(each, x, parameters, known) for each in node.operands])
+    return known[node]
 
 
 def derivative(tree: Expression, leaf: Expression) -> Expression:

@@ -28,7 +28,8 @@ def remembered(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     def recall(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         first: Any = arguments[0]
         cache = getattr(first, "dataset", first).cache
-        named = [*enumerate(arguments), *sorted(keywords.items())]
+        # A fit is known by its dataset and its settings. Holding the fit itself would keep it alive.
+        named = [*enumerate([getattr(first, "settings", first), *arguments[1:]]), *sorted(keywords.items())]
         key = (work, *(pair for pair in named if not isinstance(pair[1], Watch)))
         try:
             return cache[key]

@@ -160,7 +160,7 @@ def automatic_features(table: Table, settings: Settings) -> tuple[tuple[str, ...
     kept = tuple(name for name in chosen if name not in causes)
     if not kept:
         return chosen, notes
-    leaks = restating_columns(table.frame, settings.target, kept)
+    leaks = restating_columns(table.frame, settings.target, kept) if len(kept) > 1 else {}
     notes += (*(f"{name!r} was left out: {cause}." for name, cause in causes.items()), *leaks.values())
     return tuple(name for name in kept if name not in leaks), notes
 

@@ -120,7 +120,10 @@ class Dataset:
 
     def forget(self) -> None:
         """Results refer back to these rows. Dropping them frees the rows at once, with no wait for the collector."""
+        derived = [each for each in self.cache.values() if isinstance(each, Dataset) and each is not self]
         self.cache.clear()
+        for dataset in derived:
+            dataset.forget()
 
     @remembered
     def _has_columns_for(self, curve: str, formula: str) -> bool:

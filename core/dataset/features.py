@@ -82,7 +82,7 @@ class Feature:
 
 
 def date_feature(name: str, column: pd.Series) -> Feature:
-    first, last = column.agg(["min", "max"])
+    first, last = column.min(), column.max()
     span = (last - first).total_seconds()
     unit = next((unit for unit, seconds in SECONDS_IN.items() if span >= 2 * seconds), "seconds")
     return Feature(name, "date", origin=first.floor("s" if unit == "seconds" else "D").isoformat(), unit=unit)

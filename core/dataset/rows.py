@@ -1,6 +1,7 @@
 """The arrays that a fit uses."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -33,8 +34,13 @@ class Rows:
         return self if len(self) <= most else self[sample_places(len(self), most)]
 
 
+@lru_cache(maxsize=8)
+def _drawn(count: int, most: int) -> Indices:
+    places = np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+    places.flags.writeable = False
+    return places
+
+
 def sample_places(count: int, most: int) -> Indices:
     """At random, since even steps can fall in with a cycle in the data."""
-    if count <= most:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+    return np.arange(count) if count <= most else _drawn(count, most)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.dataset.cache import remembered
-from core.dataset.columns import automatic_features
 from core.errors import InputError
+from core.explain.column_choice import usable_columns
 from core.explain.landscape import theta_names
 from core.explain.repair import Remedy, repair
 from core.explain.rivals import NEGLIGIBLE, strongest_rivals
@@ -17,6 +17,7 @@ from core.support.watch import Watch
 from core.support.wording import counted, figure
 from core.validation.search import Scored, Search
 
+_FEW_ROWS, _ALLOWANCE_OF_A_NAMED_CURVE = 50, 1.0  # twice the error
 _WEAK = 0.3  # validation R²
 _WEAK_FOR_CLASSES = 0.1  # the share of the log loss that it removes
 
@@ -66,7 +67,10 @@ def _judge_model(fit: Fitted, watch: Watch) -> Verdict:
     if not search.beats_baseline:
         return _no_better(fit, search, mine)
     remedy = None if mine is better else Remedy(f"Use {better.label}", dict(better.candidate.changes))
-    is_close = mine.validation_error <= (1 + NEGLIGIBLE) * better.validation_error or search.as_good_as_best(mine)
+    # A curve that the user named has theory behind it, which a handful of folds cannot overrule.
+    is_trusted = not mine.candidate.curve.is_linear and fit.settings.shape != AUTO and len(fit.problem.rows) < _FEW_ROWS
+    allowance = _ALLOWANCE_OF_A_NAMED_CURVE if is_trusted else NEGLIGIBLE
+    is_close = mine.validation_error <= (1 + allowance) * better.validation_error or search.as_good_as_best(mine)
     if mine.degree != 0 and is_close and mine.validation_error < search.baseline_error:
         return _as_good(fit, search, mine, remedy)
     rival = f"where {better.label} scores {_read(search, better.validation_error)}."
@@ -106,7 +110,7 @@ def _as_good(fit: Fitted, search: Search, mine: Scored, remedy: Remedy | None) -
         weakness = f", but most of the variation is unexplained, with validation R² {r2 or 0:.2f}."
     if is_weak:
         return Verdict("weak fit", sentence + weakness, _more_features(fit), neutral=True)
-    is_simpler = better.candidate.curve.size < mine.candidate.curve.size and mine.degree is not None
+    is_simpler = better.candidate.curve.size < mine.candidate.curve.size and fit.settings.shape != AUTO
     if remedy and is_simpler:
         ending = f", though {better.label} does as well with {_read(search, better.validation_error)}."
         return Verdict("good fit", sentence + ending, remedy)
@@ -130,7 +134,7 @@ def _no_better(fit: Fitted, search: Search, mine: Scored) -> Verdict:
 
 def _more_features(fit: Fitted) -> Remedy | None:
     settings = fit.settings
-    every = automatic_features(fit.dataset.table, settings.changed(curve=AUTO))[0]
+    every = usable_columns(fit.dataset)
     if set(every) <= set(settings.features):
         return None
     return Remedy("Try all the columns", {"features": every, "curve": AUTO})

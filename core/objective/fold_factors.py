@@ -1,7 +1,6 @@
 """A polynomial's QR factor for every fold: the only step of a least-squares search that grows with the table."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -92,17 +91,10 @@ def _factorise_folds(dataset: Dataset, curve: Polynomial, loss: Loss, watch: Wat
         watch,
     )
 
-    @cache
-    def merged_parts(numbers: tuple[int, ...]) -> QRFactor:
-        """Folds share the parts before and after their own, so each such run is merged once."""
-        if len(numbers) == 1:
-            return parts[numbers[0]]
-        gap = next((place for place in range(1, len(numbers)) if numbers[place] > numbers[place - 1] + 1), None)
-        cut = gap or (len(numbers) - 1 if numbers[0] == 0 else 1)
-        return merge([merged_parts(numbers[:cut]), merged_parts(numbers[cut:])])
+    merges: dict[tuple[int, ...], QRFactor] = {(number,): part for number, part in enumerate(parts)}
 
     def fold(split: Split) -> Fold:
-        merged = merged_parts(split.training)
+        merged = _merged(split.training, merges)
         if np.all(merged.own_scaling().scales >= _NARROWEST_SHARED_SPREAD * curve.scaling.scales):
             return Fold(merged, tuple(parts[number] for number in split.held_out))
         own = factorise_afresh(training[plan.indices(split.training)], curve, loss, watch)
@@ -110,10 +102,17 @@ def _factorise_folds(dataset: Dataset, curve: Polynomial, loss: Loss, watch: Wat
         with np.errstate(over="ignore", invalid="ignore"):
             return Fold(own, tuple(factorise(rows, own.curve, loss, own.y_centre, watch) for rows in held_out))
 
-    factors = FoldFactors(
-        whole=merged_parts(plan.cover),
+    return FoldFactors(
+        whole=_merged(plan.cover, merges),
         folds=() if plan.by_leverage else tuple(map(fold, plan.splits)),
-        held_out=merged_parts(plan.held_out_parts),
+        held_out=_merged(plan.held_out_parts, merges),
     )
-    merged_parts.cache_clear()
-    return factors
+
+
+def _merged(numbers: tuple[int, ...], merges: dict[tuple[int, ...], QRFactor]) -> QRFactor:
+    """Folds share the parts before and after their own, so each such run is merged once."""
+    if numbers not in merges:
+        gap = next((place for place in range(1, len(numbers)) if numbers[place] > numbers[place - 1] + 1), None)
+        cut = gap or (len(numbers) - 1 if numbers[0] == 0 else 1)
+        merges[numbers] = merge([_merged(numbers[:cut], merges), _merged(numbers[cut:], merges)])
+    return merges[numbers]

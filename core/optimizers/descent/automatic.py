@@ -16,6 +16,7 @@ TEXTBOOK_STEPS = 1_000
 BATCH_STEPS = 20_000
 _STEPS_BEFORE_EXACT_FINISH = 500  # where steps would crawl on for far longer than the solver takes
 _FEWEST_STEPS, _WORK_BEFORE_EXACT_FINISH = 25, 1e7  # in steps × rows × θ
+_ROWS_AS_COSTLY_AS_A_STEP = 5_000  # on fewer, the interpreter sets the time
 _READABLE_RATE = 0.2  # a rate of 1 would land on the optimum in one preconditioned step, with nothing to see
 _ROUND_BOWL = 5  # the largest curvature over the smallest
 
@@ -47,7 +48,7 @@ def iteration_limit(problem: Problem, settings: Settings, batch_size: int | None
     if batch_size:
         return max(100 * objective.m // batch_size, 2_000_000 // batch_size, 100_000)
     if settings.method == AUTO and not objective.is_quadratic:
-        affordable = _WORK_BEFORE_EXACT_FINISH / (objective.m * problem.size)
+        affordable = _WORK_BEFORE_EXACT_FINISH / (max(objective.m, _ROWS_AS_COSTLY_AS_A_STEP) * problem.size)
         return int(np.clip(affordable, _FEWEST_STEPS, _STEPS_BEFORE_EXACT_FINISH))
     return _STEPS_BEFORE_EXACT_FINISH if settings.method == AUTO and settings.l1_share else BATCH_STEPS
 
