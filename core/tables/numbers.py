@@ -13,7 +13,7 @@ from core.support.threads import in_threads
 from core.tables.grid import Column
 from core.tables.scales import on_one_scale
 from core.tables.spelling import MISSING_MARKS, Dress, match_number
-from core.tables.strings import PADDING, Strings, as_bytes, batches, from_bytes, shapes, spread_sample, stripped
+from core.tables.strings import GLANCE, PADDING, Strings, as_bytes, batches, from_bytes, shapes, spread_sample, stripped
 from core.tables.table import ColumnFormat
 
 FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％−", "0123456789.,-+%-")
@@ -28,43 +28,50 @@ def parse_numbers(
 
     `stored` marks the cells that a workbook held as numbers. They have a point, whatever typed cells have.
     """
-    if stored is None:
-        glance, pieces = _Shapes(spread_sample(text)), batches(text)
-        decimal = decimal or _proven([glance])
-        is_bare = not any(number and any(number.dress) for number in glance.numbers)
-        read = in_threads(lambda cells: _cast(cells, decimal) if is_bare else _Shapes(cells), pieces)
-    else:
-        read = [_Shapes(text.combine_chunks(), stored)]
-    shaped = [piece for piece in read if isinstance(piece, _Shapes)]
-    decimal = decimal or _proven(shaped)
-    values = np.concatenate(in_threads(lambda it: it.values(decimal or ".") if isinstance(it, _Shapes) else it, read))
+    values, pieces = np.empty(len(text)), batches(text) if stored is None else [text.combine_chunks()]
+    ends = np.cumsum(list(map(len, pieces)))
+    rows = [slice(end - len(piece), end) for piece, end in zip(pieces, ends, strict=True)]
+    glance = [_Shapes(spread_sample(text))] if stored is None and len(text) > GLANCE else []
+    decimal = decimal or _proven(glance)
+    is_bare = any(not any(number and any(number.dress) for number in each.numbers) for each in glance)
+
+    def read(place: int) -> _Shapes | None:
+        is_cast = is_bare and _cast(pieces[place], decimal, out=values[rows[place]])
+        return None if is_cast else _Shapes(pieces[place], stored)
+
+    shaped = [(own, piece) for own, piece in zip(rows, in_threads(read, range(len(rows))), strict=True) if piece]
+    decimal = decimal or _proven([piece for _, piece in shaped])
+    in_threads(lambda pair: np.copyto(values[pair[0]], pair[1].values(decimal or ".")), shaped)
 
     column = Column(values, ColumnFormat(unit=""))
-    dresses = list(dict.fromkeys([Dress(), *(each.dress for piece in shaped for each in piece.numbers if each)]))
+    dresses = list(dict.fromkeys([Dress(), *(each.dress for _, piece in shaped for each in piece.numbers if each)]))
     if len(dresses) > 1 or known.unit == "%":
-        places = {dress: place for place, dress in enumerate(dresses)}
-        worn = [piece.worn(places) if isinstance(piece, _Shapes) else np.zeros(len(piece), int) for piece in read]
-        column = on_one_scale(name, values, np.concatenate(worn), dresses, known, stored is not None)
-    if not (decimal or column.doubt):
-        for piece, end in zip(read, np.cumsum(list(map(len, read))), strict=True):
-            if isinstance(piece, _Shapes) and (rows := piece.two_ways()):
-                return replace(column, doubt="decimal", example=int(end - len(piece) + rows[0]))
+        worn, places = np.zeros(len(values), np.intp), {dress: place for place, dress in enumerate(dresses)}
+        for own, piece in shaped:
+            worn[own] = np.array([places[number.dress] if number else 0 for number in piece.numbers])[piece.codes]
+        column = on_one_scale(name, values, worn, dresses, known, stored is not None)
+    two_ways = [] if decimal or column.doubt else [own.start + row for own, piece in shaped for row in piece.two_ways()]
+    if two_ways:
+        return replace(column, doubt="decimal", example=int(min(two_ways)))
     return replace(column, format=replace(column.format, decimal=decimal))
 
 
-def _cast(cells: pa.StringArray, decimal: str | None) -> "np.ndarray | _Shapes":
+def _cast(cells: pa.StringArray, decimal: str | None, out: np.ndarray) -> bool:
     """Arrow reads bare numbers fastest: as they are, or else without their padding and missing marks."""
     data, starts = as_bytes(cells)
-    if decimal == "." or not (data == POINT).any():
-        bare = from_bytes(data + 2 * (data == COMMA).view(np.uint8), starts) if decimal == "," else cells
-        for is_tidied in (False, True):
-            if is_tidied:
-                bare = stripped(bare)
-                bare = pc.if_else(pc.is_in(bare, pa.array(MISSING_MARKS)), None, bare)
-            with contextlib.suppress(pa.ArrowInvalid):
-                bare[:100].cast(pa.float64())  # to fail on thousands of cells would be slow
-                return bare.cast(pa.float64()).to_numpy(zero_copy_only=False)
-    return _Shapes(cells)
+    if decimal != "." and (data == POINT).any():
+        return False
+    if decimal == ",":
+        cells = from_bytes(data + 2 * (data == COMMA).view(np.uint8), starts)
+    for is_tidied in (False, True):
+        if is_tidied:
+            cells = stripped(cells)
+            cells = pc.if_else(pc.is_in(cells, pa.array(MISSING_MARKS)), None, cells)
+        with contextlib.suppress(pa.ArrowInvalid):
+            cells[:100].cast(pa.float64())  # to fail on thousands of cells would be slow
+            out[:] = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+            return True
+    return False
 
 
 def _proven(pieces: "list[_Shapes]") -> str | None:
@@ -98,20 +105,14 @@ class _Shapes:
         self.examples = cells.take(self.firsts).to_pylist()
         self.numbers = list(map(match_number, self.examples))
 
-    def __len__(self) -> int:
-        return len(self.codes)
-
     def two_ways(self) -> list[int]:
         """The rows of cells such as 1,234."""
         typed = zip(self.firsts, self.examples, self.numbers, self.is_stored, strict=True)
-        return sorted(
+        return [
             row
             for row, cell, number, is_stored in typed
             if number and number.marks == ".," and not is_stored and re.search("[.,][0-9]", cell)
-        )
-
-    def worn(self, places: dict[Dress, int]) -> np.ndarray:
-        return np.array([places[number.dress] if number else 0 for number in self.numbers])[self.codes]
+        ]
 
     def values(self, decimal: str) -> np.ndarray:
         """A stencil for each shape lets only the digits, the mark and the exponent through, for Arrow to read."""
