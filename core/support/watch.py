@@ -15,9 +15,11 @@ _SECONDS_BETWEEN_REPORTS = 0.25
 class Watch:
     """Long loops tick a watch. `report` may raise, which is how a front end abandons the work."""
 
-    def __init__(self, seconds: float = LOCAL.seconds, report: Report | None = None) -> None:
-        started = time.monotonic()
-        self.seconds = seconds
+    def __init__(
+        self, seconds: float = LOCAL.seconds, report: Report | None = None, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        started = clock()
+        self.seconds, self._clock = seconds, clock
         self._deadline = started + seconds
         self._report = report
         self._next_report = [started + _SECONDS_BETWEEN_REPORTS]  # shared with its parts
@@ -34,7 +36,7 @@ class Watch:
         return part
 
     def has_time(self, task: str, share_done: float) -> bool:
-        now = time.monotonic()
+        now = self._clock()
         if self._report and now >= self._next_report[0]:
             self._next_report[0] = now + _SECONDS_BETWEEN_REPORTS
             self._report(task, min(self._start + self._length * share_done, 1.0))

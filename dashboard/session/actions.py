@@ -31,7 +31,9 @@ def on_change(
 ) -> Callable[[], None]:
     """The callback of the widget now drawn for a control. A change `of_table` lapses once another table is open."""
     state = visit()
-    control = Control(key, st.session_state.get(key, shown), state.widgets.tables_opened if of_table else None)
+    control = Control(
+        key, st.session_state.get(key, shown), state.widgets.tables_opened if of_table else None, state.page
+    )
     # Streamlit keeps every callback for the whole session, so `take`, which may hold rows, is kept by the visit.
     state.widgets.controls[name] = control, take
 

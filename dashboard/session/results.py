@@ -17,6 +17,7 @@ from core.tables import ReadOptions, Table, column_kind
 from core.tables.edits import Edits
 from dashboard.hosting import admit, admit_table, limits, turn_to_read
 from dashboard.samples import sample_table
+from dashboard.work_line import new_watch
 
 
 @dataclass(eq=False)
@@ -48,7 +49,7 @@ class Loaded:
         """The same settings if this table has their columns, and otherwise a fresh start."""
         if settings.target in self.columns_of("number", "category") and set(settings.features) <= set(self.frame):
             return settings
-        self.dataset = core.open_table(replace(self.table, frame=self.frame), Watch(limits().seconds))
+        self.dataset = core.open_table(replace(self.table, frame=self.frame), new_watch())
         return self.dataset.settings
 
     def prepare(self, settings: Settings) -> Dataset:

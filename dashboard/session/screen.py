@@ -19,6 +19,7 @@ class Control:
     key: str
     value: Any  # what the browser is known to hold
     table: int | None  # which of the tables opened it is about
+    page: str
 
 
 @dataclass(eq=False)
@@ -49,10 +50,13 @@ class Widgets:
         self.made += 1
         return f"{name}-{self.token}-{self.made}"
 
-    def forget_table(self) -> None:
+    def forget_table(self, page: str) -> None:
+        """What takes a change may hold rows, so it is kept only for controls that are about to be drawn again."""
         self.tables_opened += 1
         self.grid = None
-        self.controls = {name: drawn for name, drawn in self.controls.items() if drawn[0].table is None}
+        self.controls = {
+            name: drawn for name, drawn in self.controls.items() if drawn[0].table is None and drawn[0].page == page
+        }
 
 
 @dataclass(eq=False)

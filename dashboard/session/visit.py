@@ -92,7 +92,7 @@ class Visit:
         self.view.update(project.view)
         self.screen.next_page, self.screen.rejected = project.page, None
         self._hold(replace(project, page="", view={}), loaded)
-        self.widgets.forget_table()
+        self.widgets.forget_table(self.page)
 
     def go_back_to(self, project: Project) -> None:
         if project in self.work.put_aside:

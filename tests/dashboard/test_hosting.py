@@ -1,11 +1,13 @@
 import gc
+import threading
+from types import SimpleNamespace
 
 import pytest
 
 from core import InputError
 from core.limits import MEGABYTE
 from core.storage.project import Upload
-from dashboard import hosting
+from dashboard import hosting, work_line
 from dashboard.session.visit import Visit
 from tests.oracles import noisy_table
 
@@ -53,3 +55,25 @@ def test_ones_own_machine_has_no_such_limit(small_server, monkeypatch):
     monkeypatch.setenv(hosting.LIMITS_VARIABLE, "local")
     visits = [visitor_with(short_rows()) for _ in range(3)]
     assert [len(visit.loaded.frame) for visit in visits] == [200_000] * 3
+
+
+def test_slow_work_takes_turns_and_the_wait_does_not_count_against_its_time(monkeypatch):
+    monkeypatch.setattr(work_line, "_slots", threading.Semaphore(0))
+    now, reports = [0.0], []
+    monkeypatch.setattr(work_line, "time", SimpleNamespace(monotonic=lambda: now[0]))
+
+    def report(task, share):
+        reports.append(task)
+        if task == "Waiting for the server":
+            now[0] += 60
+            work_line._slots.release()
+
+    with work_line.place_in_line():
+        watch = work_line.new_watch(report)
+        assert (watch.has_time("Fitting", 0), reports) == (True, [])
+        now[0] += 1
+        watch.tick("Fitting", 0)
+        assert (watch.has_time("Fitting", 0), reports) == (True, ["Waiting for the server", "Fitting"])
+        now[0] += 10
+        assert not watch.has_time("Fitting", 0)
+    assert work_line._slots.acquire(blocking=False)
