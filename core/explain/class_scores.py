@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.objective.metrics import Ranked, area_under_roc
+from core.objective.metrics import Ranked
 from core.support.arrays import Floats
 
 _MOST_THRESHOLDS = 120  # from each side's rows
@@ -35,7 +35,7 @@ class OneAgainstRest:
     @classmethod
     def of(cls, label: str, probability: Floats, is_positive: np.ndarray, weights: Floats | None) -> "OneAgainstRest":
         positives, negatives = (Ranked(probability, weights, among) for among in (is_positive, ~is_positive))
-        auc = area_under_roc(probability, is_positive, weights)
+        auc = positives.share_above(negatives)
         return cls(label, positives, negatives, auc, *_calibration(probability, is_positive, weights))
 
     @property

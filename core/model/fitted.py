@@ -18,13 +18,13 @@ from core.objective.metrics import AnyScores, Scores
 from core.optimizers.descent.run import Run, run_descent
 from core.optimizers.problem import Problem
 from core.optimizers.refine import Refined
-from core.optimizers.solve import solve
-from core.settings import DEFAULTS, Settings
+from core.settings import AUTO, DEFAULTS, Settings
 from core.support.arrays import Floats
 from core.support.watch import Watch
 from core.validation.choice import choose
 from core.validation.cross_validation import held_out_predictions
 from core.validation.search import Search
+from core.validation.separation import solve_chosen
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Fitted:
         # The threshold plays no part until the model decides, so moving it costs no refit.
         undecided = settings.but(threshold=DEFAULTS.threshold)
         search = choose(dataset, undecided, watch)
-        problem = _solved(dataset, search.chosen.candidate, watch)
+        search, problem = solve_chosen(dataset, search, settings.method != AUTO, watch)
         fitted = cls(settings, search, problem, _descended(problem, undecided, watch), watch.afresh())
         fitted.model  # noqa: B018
         return fitted
@@ -173,6 +173,5 @@ class Fitted:
         return replace(scores, mae=getattr(from_rows, "mae", None))
 
 
-_solved = remembered(lambda dataset, candidate, watch: solve(candidate, dataset, watch))
 _descended = remembered(run_descent)
 _held_out = remembered(lambda dataset, candidate, watch: held_out_predictions(candidate, dataset, watch))

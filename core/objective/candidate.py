@@ -37,6 +37,7 @@ class Candidate:
     near: Floats | None = None  # θ close to the optimum, where a search has found that already
     start: Floats | None = None  # θ for a descent to set out from, where zero will not do
     reweigh: Callable[[Rows], Floats] | None = None  # more row weights, such as a series' half-life
+    lacks_optimum: bool = False  # without a penalty, as for separated classes; a point far along the way stands in
 
     @property
     def degree(self) -> int | None:

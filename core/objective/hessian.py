@@ -39,6 +39,8 @@ def cholesky(hessian: Floats) -> Floats:
 
 def whitening_factor(hessian: Floats, outputs: int) -> Floats | None:
     """For terms too alike to be summed directly: R, such that the terms R⁻ᵀ·terms are not."""
+    if not np.isfinite(hessian).all():
+        return None
     size = len(hessian) // outputs
     shared = np.einsum("kikj->ij", hessian.reshape(outputs, size, outputs, size))
     present = shared.diagonal() > 0

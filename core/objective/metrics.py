@@ -1,7 +1,5 @@
 """How well predictions match a target."""
 
-from typing import Literal
-
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -53,18 +51,23 @@ class ClassScores(Struct, frozen=True, tag_field="kind", tag="classes"):
     auc: float | None  # None where the rows have one class only
 
     @classmethod
-    def of_rows(cls, probabilities: Floats, guesses: Indices, y: Floats, weights: Floats | None) -> "ClassScores":
-        """`probabilities` is (classes, rows)."""
-        counts = confusion(guesses, y, len(probabilities), weights)
+    def of_rows(
+        cls, predicted: Floats, counts: Floats, log_loss: float, y: Floats, weights: Floats | None
+    ) -> "ClassScores":
+        """`predicted` is as `Loss.predict` gives it, and `counts` is the confusion matrix."""
         right, actual, guessed = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
         judged = [1] if len(counts) == 2 else np.flatnonzero(actual + guessed).tolist()
-        areas = [area_under_roc(probabilities[k], y == k, weights) for k in judged if 0 < actual[k] < actual.sum()]
+        areas = [
+            area_under_roc(predicted if predicted.ndim == 1 else predicted[k], y == k, weights)
+            for k in judged
+            if 0 < actual[k] < actual.sum()
+        ]
 
         def mean_share(part: Floats, whole: Floats) -> float:
             return float(np.mean([part[k] / whole[k] if whole[k] else 0.0 for k in judged]))
 
         return cls(
-            log_loss=float(np.average(surprise(of_own_class(probabilities, y)), weights=weights)),
+            log_loss=log_loss,
             accuracy=float(right.sum() / actual.sum()),
             baseline_accuracy=float(actual.max() / actual.sum()),
             precision=mean_share(right, guessed),
@@ -101,29 +104,32 @@ def surprise(probability: Floats) -> Floats:
     return -np.log(np.maximum(probability, EPSILON))
 
 
-def confusion(guesses: Indices, y: Floats, classes: int, weights: Floats | None) -> Floats:
-    """The rows' weight by (actual class, guessed class)."""
-    cells = y.astype(np.intp) * classes + guesses
-    return np.bincount(cells, weights, minlength=classes**2).reshape(classes, classes).astype(np.float64)
-
-
 def area_under_roc(probability: Floats, is_positive: np.ndarray, weights: Floats | None) -> float:
     """The chance that a positive row has a higher probability than a negative one. A tie counts as half."""
-    positives, negatives = (Ranked(probability, weights, among) for among in (is_positive, ~is_positive))
-    beaten = (negatives.below(positives.values, "left") + negatives.below(positives.values, "right")) / 2
-    return float(np.average(beaten, weights=positives.weights) / negatives.total)
+    return Ranked(probability, weights, is_positive).share_above(Ranked(probability, weights, ~is_positive))
 
 
 class Ranked:
     """Some rows' values in order, to tell how much of their weight lies below any threshold."""
 
     def __init__(self, values: Floats, weights: Floats | None, among: np.ndarray) -> None:
-        values = values.compress(among)
-        self.values = np.sort(values)
-        self.weights = None if weights is None else weights.compress(among)[np.argsort(values)]
-        self.total = float(len(values) if self.weights is None else self.weights.sum())
+        self.values = values.compress(among)
+        self.weights = None if weights is None else weights.compress(among)[np.argsort(self.values)]
+        self.values.sort()
+        self.total = float(len(self.values) if self.weights is None else self.weights.sum())
 
-    def below(self, thresholds: Floats, side: Literal["left", "right"] = "left") -> Floats:
-        """`right` includes the rows that equal a threshold."""
-        counts = self.values.searchsorted(thresholds, side)
+    def below(self, thresholds: Floats) -> Floats:
+        return self._weight_of_first(self.values.searchsorted(thresholds))
+
+    def share_above(self, others: "Ranked") -> float:
+        """Of all pairs of one of these rows and one of the others. A tie counts as half."""
+        places = others.values.searchsorted(self.values)
+        beaten = others._weight_of_first(places)
+        tied = np.flatnonzero(others.values.take(places, mode="clip") == self.values)
+        beaten[tied] = (
+            beaten[tied] + others._weight_of_first(others.values.searchsorted(self.values[tied], "right"))
+        ) / 2
+        return float(np.average(beaten, weights=self.weights) / others.total)
+
+    def _weight_of_first(self, counts: Indices) -> Floats:
         return counts.astype(np.float64) if self.weights is None else np.append(0.0, self.weights.cumsum())[counts]

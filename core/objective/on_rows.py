@@ -17,7 +17,8 @@ from core.objective.qr_factor import triangular_factor
 from core.support.arrays import Floats
 
 _MOST_CELLS_KEPT = 2_000_000  # of the term matrix
-_ROWS_TO_JUDGE_TERMS = 4_096
+_MANY_ROWS, _ROWS_TO_JUDGE_TERMS = 16_384, 4_096
+_NO_DISTANCE = 1e-17  # squared, as a share of the loss
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,8 @@ class RowObjective(Objective):
     @cached_property
     def to_all_parameters(self) -> Floats:
         """(outputs × parameters, θ)"""
+        if self.loss.outputs == 1:
+            return self.to_parameters
         own = np.kron(np.eye(self.loss.outputs), self.to_parameters)
         first = self.to_parameters[:, list(self.of_first_class)]
         return np.hstack([own, np.tile(-first, (self.loss.outputs, 1))])
@@ -80,6 +83,8 @@ class RowObjective(Objective):
         return np.concatenate([raw for _, raw in self._values(theta)], axis=-1)
 
     def total_loss(self, theta: Floats) -> Floats:
+        if known := self._recall(theta):
+            return np.asarray(known[0])
         total = np.zeros(theta.shape[:-1])
         for rows, raw in self._values(theta):
             total += rows.weighted(self.loss.value(raw, rows.y)).sum(axis=-1)
@@ -104,13 +109,24 @@ class RowObjective(Objective):
         Summing the Hessian is several times faster than a QR decomposition. Where some of the rows show that it
         would cost digits, the terms are whitened first, which is the method known as CholeskyQR2.
         """
+        if known := self._recall(theta):
+            return known
         few = self._few_rows
         total, gradient, hessian = few.sums(theta)
-        whitening = whitening_factor(hessian, self.loss.outputs) if np.isfinite(hessian).all() else None
+        whitening = whitening_factor(hessian, self.loss.outputs)
         if whitening is not None or few is not self:
             total, gradient, hessian = self.sums(theta, whitening)
         if not np.isfinite(hessian).all():
             return np.inf, np.full((self.size + 1, self.size + 1), np.nan)
+        factor = self.factor_of(theta, gradient, hessian, whitening)
+        self._latest[:] = [(theta.copy(), total, factor)]
+        return total, factor
+
+    def whitening(self, theta: Floats) -> Floats | None:
+        return whitening_factor(self._few_rows.sums(theta)[2], self.loss.outputs)
+
+    def factor_of(self, theta: Floats, gradient: Floats, hessian: Floats, whitening: Floats | None) -> Floats:
+        """`quadratic`, from the `sums` of any rows."""
         factor = cholesky(hessian)
         miss = blas.dtrsv(factor, gradient, trans=1)
         if whitening is not None:
@@ -118,7 +134,7 @@ class RowObjective(Objective):
         stacked = np.zeros((max(len(factor), self.size + 1), self.size + 1), order="F")
         stacked[: len(factor), :-1] = factor @ self.to_all_parameters
         stacked[: len(factor), -1] = stacked[: len(factor), :-1] @ theta - miss
-        return total, triangular_factor(stacked)
+        return triangular_factor(stacked)
 
     def sums(self, theta: Floats, whitening: Floats | None = None) -> tuple[float, Floats, Floats]:
         """The total loss, and its gradient and Hessian in the curve's parameters, or in whitened ones."""
@@ -135,12 +151,24 @@ class RowObjective(Objective):
         return total, gradient, hessian
 
     @cached_property
+    def _latest(self) -> list[tuple[Floats, float, Floats]]:
+        return []
+
+    def _recall(self, theta: Floats) -> tuple[float, Floats] | None:
+        """Newton's last step is too short to change the Hessian, so the optimum needs no pass of its own."""
+        for known, total, factor in self._latest if self.m > _MANY_ROWS and theta.ndim == 1 else ():
+            moved, miss = factor[:-1, :-1] @ (theta - known), factor[:-1, :-1] @ known - factor[:-1, -1]
+            if moved @ moved <= _NO_DISTANCE * total:
+                return total + float(moved @ miss), factor
+        return None
+
+    @cached_property
     def _sample(self) -> "RowObjective":
         return self.on(self.rows[np.arange(0, self.m, self.m // _ROWS_TO_JUDGE_TERMS)])
 
     @property
     def _few_rows(self) -> "RowObjective":
-        return self._sample if self.m > 4 * _ROWS_TO_JUDGE_TERMS else self
+        return self._sample if self.m > _MANY_ROWS else self
 
     def _values(self, theta: Floats) -> Iterator[tuple[Rows, Floats]]:
         """Each block's rows, with the curve's value on them."""

@@ -20,6 +20,7 @@ _MOST_HALVINGS = 40
 _ROUNDING = 1e-12  # of a cost
 _SAMPLE_EVERY = 16
 _FEWEST_SAMPLED_ROWS, _SAMPLED_ROWS_PER_THETA = 1_000, 20
+_FAINT_RIDGE = 1e-6
 _SAMPLE_RIDGE = 0.01  # on every θ, since a sample may lack a rare class or level
 
 
@@ -41,16 +42,6 @@ class _Point:
         total, factor = objective.loss_and_quadratic(theta)
         return cls(theta, total + float(objective.penalty.value(theta)), factor)
 
-    def newton_step(self, penalty: Penalty) -> tuple[Floats, float]:
-        """Where the step ends, and the fall in cost that it promises."""
-        if not math.isfinite(self.cost):
-            return self.theta, math.nan
-        aim = solve_factor(self.factor, penalty, self.theta)
-        step = aim - self.theta
-        with np.errstate(over="ignore", invalid="ignore"):
-            moved = self.factor[:-1, :-1] @ step
-            return aim, float(moved @ moved + step**2 @ penalty.ridge) / 2
-
 
 def minimise(objective: RowObjective, start: Floats, watch: Watch, tolerance: float = EXACT) -> Floats:
     """θ at the minimum. A start of all zeros stands for no idea, and a better one is found."""
@@ -70,11 +61,28 @@ def minimise_with_scale(
         watch.tick(FITTING, step / (step + 8))
         objective = replace(objective, loss=objective.loss.rescaled(objective.raw(theta), rows.y, rows.weights))
         here = _Point.at(theta, objective)
-        aim, gain = here.newton_step(objective.penalty)
+        aim, gain = newton_step(here.factor, objective.penalty, theta)
         if not gain > tolerance * here.cost + 1e-29 * float(here.factor[:, -1] @ here.factor[:, -1]):
             break
         theta = aim if objective.curve.is_linear else _descend(objective, here, watch, ROUGH)
     return objective, theta
+
+
+def minimise_far_out(objective: RowObjective, watch: Watch) -> Floats:
+    """Where there is no optimum: what an unpenalised fit looks like by the time that it is stopped."""
+    faint = replace(objective, penalty=Penalty(np.full(objective.size, _FAINT_RIDGE), np.zeros(objective.size)))
+    return minimise(faint, np.zeros(objective.size), watch, ROUGH)
+
+
+def newton_step(factor: Floats, penalty: Penalty, theta: Floats) -> tuple[Floats, float]:
+    """Where the step from θ ends, and the fall in m·J that it promises."""
+    if not np.isfinite(factor).all():
+        return theta, math.nan
+    aim = solve_factor(factor, penalty, theta)
+    step = aim - theta
+    with np.errstate(over="ignore", invalid="ignore"):
+        moved = factor[:-1, :-1] @ step
+        return aim, float(moved @ moved + step**2 @ penalty.ridge) / 2
 
 
 def _descend(objective: RowObjective, here: _Point, watch: Watch, tolerance: float) -> Floats:
@@ -83,7 +91,7 @@ def _descend(objective: RowObjective, here: _Point, watch: Watch, tolerance: flo
     last_gain, slow_steps, has_fallen = 0.0, 0, True
     for step in range(_MOST_STEPS):
         watch.tick(FITTING, step / (step + 3))
-        aim, gain = here.newton_step(penalty)
+        aim, gain = newton_step(here.factor, penalty, here.theta)
         if not math.isfinite(gain):
             break
         # Near a real minimum the gains collapse. On the way to infinity each is about 1/e of the last.

@@ -13,11 +13,11 @@ from core.objective.basis_factor import basis_factor, determined_columns, standa
 from core.objective.candidate import Candidate, Coordinates
 from core.objective.design import Design, make_design
 from core.objective.fold_factors import at_least_a_line, factorise_afresh, fold_factors, held_factors
-from core.objective.losses.squared import Squared
 from core.objective.on_factor import FactorObjective
 from core.objective.on_rows import RowObjective
 from core.objective.penalty import Penalty
 from core.objective.qr_factor import QRFactor, triangular_factor
+from core.objective.terms_factor import terms_factor
 from core.optimizers import many_starts, newton
 from core.optimizers.least_squares import determined_size, solve_factor, with_ridge
 from core.optimizers.problem import Problem
@@ -69,18 +69,11 @@ def _solve_polynomial(
 ) -> Problem:
     if curve.degree == 0 and not candidate.intercept:
         raise InputError("Degree 0 without an intercept leaves nothing to fit. Use degree 1 or higher.")
-    if factor is None:
-        loss = candidate.loss if candidate.loss.is_least_squares else Squared()
-        factor = factorise_afresh(rows, at_least_a_line(dataset, curve), loss, watch)
-    design = make_design(
-        factor,
-        dataset,
-        curve.degree,
-        intercept=candidate.intercept,
-        standardised=candidate.standardised,
-        penalised=candidate.lambda_ > 0,
-    )
-    _check_determined(design, candidate, curve.degree, dataset)
+    if factor is None and candidate.loss.is_least_squares:
+        factor = factorise_afresh(rows, at_least_a_line(dataset, curve), candidate.loss, watch)
+    elif factor is None:
+        factor = terms_factor(dataset, curve, watch, None if rows is dataset.training else rows)
+    design = design_for(candidate, dataset, factor)
     coordinates = Coordinates(design.to_parameters, design.penalised)
     problem = _solve_linear(candidate, dataset, rows, design.curve, coordinates, design.factor, design.rows, watch)
     names = curve.names(dataset.features) if design.redundant else []
@@ -91,6 +84,21 @@ def _solve_polynomial(
     if not notes and len(design.terms) < curve.size:
         notes.append("Powers that a feature has too few distinct values for were left out.")
     return replace(problem, notes=tuple(notes))
+
+
+def design_for(candidate: Candidate, dataset: Dataset, factor: QRFactor) -> Design:
+    """A polynomial's terms on the factor's rows."""
+    degree = candidate.degree or 0
+    design = make_design(
+        factor,
+        dataset,
+        degree,
+        intercept=candidate.intercept,
+        standardised=candidate.standardised,
+        penalised=candidate.lambda_ > 0,
+    )
+    _check_determined(design, candidate, degree, dataset)
+    return design
 
 
 def _solve_basis(candidate: Candidate, dataset: Dataset, rows: Rows, watch: Watch) -> Problem:
@@ -161,7 +169,14 @@ def _by_newton(
     )
     zero = np.zeros(objective.size)
     is_near = near is not None and len(near) == objective.size  # these rows may determine fewer terms
-    objective, optimum = newton.minimise_with_scale(objective, near if is_near and near is not None else zero, watch)
+    try:
+        objective, optimum = newton.minimise_with_scale(
+            objective, near if is_near and near is not None else zero, watch
+        )
+    except newton.NoOptimum:
+        if not candidate.lacks_optimum:
+            raise
+        optimum = newton.minimise_far_out(objective, watch)
     to_parameters, start = objective.to_all_parameters, zero if start is None else start
     return Problem(dataset, candidate, rows, curve, objective.loss, to_parameters, objective, optimum, start)
 

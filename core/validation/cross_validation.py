@@ -6,6 +6,8 @@ import numpy as np
 
 from core.dataset.cache import remembered
 from core.dataset.dataset import Dataset
+from core.dataset.splits import MOST_ROWS_TO_REFIT
+from core.errors import InputError
 from core.objective.candidate import Candidate
 from core.objective.losses.loss import Loss
 from core.optimizers.newton import NoOptimum
@@ -29,12 +31,22 @@ def held_out_predictions(candidate: Candidate, dataset: Dataset, watch: Watch) -
     plan = dataset.plan
     if plan.by_leverage and (whole := try_to_solve(candidate, dataset, watch)) and whole.objective.is_quadratic:
         return _by_leverage(whole)
+    if not candidate.loss.is_least_squares:
+        refuse_many_refits(dataset)
     pieces = []
     for number, split in enumerate(plan.splits):
         problem = try_to_solve(candidate, dataset, watch.part(number, len(plan.splits)), split=number)
         for rows in (dataset.training[plan.parts[part]] for part in split.held_out):
             pieces.append(problem.predict(problem.optimum, rows.x) if problem else _unknown(candidate.loss, len(rows)))
     return np.concatenate(pieces, axis=-1)
+
+
+def refuse_many_refits(dataset: Dataset) -> None:
+    if dataset.plan.by_leverage:
+        raise InputError(
+            f"With this loss, leave-one-out refits once per row, and is limited to {MOST_ROWS_TO_REFIT} rows; "
+            f"this table has {len(dataset.training):,}. Use k-fold."
+        )
 
 
 def fold_errors(predictions: Floats, dataset: Dataset, loss: Loss) -> Floats:

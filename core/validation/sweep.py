@@ -14,13 +14,13 @@ from core.objective.design import make_design
 from core.objective.fold_factors import family_of, fold_factors, polynomial_on
 from core.objective.losses import loss_for
 from core.objective.losses.loss import Loss
-from core.objective.losses.squared import Squared
+from core.objective.terms_factor import terms_factor
 from core.settings import AUTO, SPECS, Settings
 from core.support.arrays import Floats, rounded
 from core.support.threads import one_blas_thread
 from core.support.watch import Watch
-from core.validation.cross_validation import compare
 from core.validation.factor_sweep import score_from_factors
+from core.validation.newton_sweep import score_by_newton
 from core.validation.search import Scored, Search
 
 AUTO_DEGREE = 10
@@ -109,9 +109,12 @@ def auto_lambdas(dataset: Dataset, settings: Settings, degree: int, watch: Watch
     if settings.penalty == "none":
         return (0.0,)
     degree, loss = max(degree, 1), dataset_loss(dataset, settings)
-    whole = fold_factors(
-        dataset, polynomial_on(dataset, settings, degree), loss if loss.is_least_squares else Squared(), watch
-    ).whole
+    curve = polynomial_on(dataset, settings, degree)
+    if loss.is_least_squares:
+        whole = fold_factors(dataset, curve, loss, watch).whole
+    else:
+        whole = terms_factor(dataset, curve, watch)
+    curvature, pull = _at_the_constant(dataset, loss) if not loss.is_least_squares else (1.0, None)
     design = make_design(
         whole, dataset, degree, intercept=settings.intercept, standardised=settings.standardised, penalised=True
     )
@@ -120,13 +123,20 @@ def auto_lambdas(dataset: Dataset, settings: Settings, degree: int, watch: Watch
     smallest, largest = sizes[sizes > 0].min(), sizes.max()
     ranges = []
     if share < 1:
-        ranges.append(np.array([1e-3 * smallest**2, 10 * rows * largest**2]) / (1 - share))
+        ranges.append(np.array([1e-3 * smallest**2, 10 * rows * largest**2]) * curvature / (1 - share))
     if share > 0:
         # No term can pull harder than rows · its size · y's spread, so at that λ every θ is zero.
-        y_spread = whole.y_variance(centred=settings.intercept) ** 0.5 or 1.0
+        y_spread = pull or whole.y_variance(centred=settings.intercept) ** 0.5 or 1.0
         ranges.append(np.array([1e-5 * smallest, largest]) * rows * y_spread / share)
     low, high = np.clip(np.min(ranges, axis=0), 1e-100, 1e100)
     return tuple(rounded(value, 2) for value in np.geomspace(low, high, LAMBDAS_TRIED))
+
+
+def _at_the_constant(dataset: Dataset, loss: Loss) -> tuple[float, float]:
+    """A row's typical curvature and gradient. Under least squares they would be 1 and y's spread."""
+    rows = dataset.training.sample(20_000)
+    gradient, curvature = loss.gradient_hessian(loss.baseline(rows.y, rows.weights) + np.zeros(len(rows)), rows.y)
+    return float(curvature.mean()), float(np.sqrt(np.mean(gradient**2, axis=-1)).max())
 
 
 def dataset_loss(dataset: Dataset, settings: Settings) -> Loss:
@@ -162,12 +172,22 @@ def _sweep(
 ) -> Sweep:
     loss = dataset_loss(dataset, settings)
     candidates = polynomial_candidates(dataset, settings, loss, degrees, lambdas)
+    grid = {"degrees": degrees, "lambdas": lambdas}
     with one_blas_thread(len(dataset.training), candidates[-1].curve.size):
         if loss.is_least_squares:
             fold_errors, train_errors, constant = score_from_factors(dataset, settings, loss, degrees, lambdas, watch)
-        else:
-            refitted = compare(candidates, dataset, loss, watch)
-            fold_errors, train_errors, constant = refitted.fold_errors, refitted.train_errors, refitted.constant
-    return Sweep.of(
-        dataset, loss, candidates, fold_errors, train_errors, constant=constant, degrees=degrees, lambdas=lambdas
+            return Sweep.of(dataset, loss, candidates, fold_errors, train_errors, constant=constant, **grid)
+        searched, found = score_by_newton(dataset, candidates, watch)
+    sweep = Sweep.of(
+        searched,
+        loss,
+        [each.candidate for each in found],
+        np.array([each.fold_errors for each in found]),
+        [each.train_error for each in found],
+        **grid,
     )
+    chosen, notes = found[sweep.scored.index(sweep.chosen)], []
+    if searched is not dataset:
+        notes.append(f"Degrees were compared on {len(searched.training):,} of the rows. The model is fitted on all.")
+    held_out = (searched.held_out, chosen.predictions()) if sweep.chosen.is_scored else None
+    return replace(sweep, notes=tuple(notes), held_out=held_out)

@@ -43,7 +43,14 @@ class ClassLoss(Loss, frozen=True, kw_only=True):
         return mean_error
 
     def scores(self, predicted: Floats, y: Floats, weights: Floats | None = None) -> ClassScores:
-        return ClassScores.of_rows(self.probabilities(predicted), self.decide(predicted), y, weights)
+        log_loss = float(np.average(self.error(predicted, y), weights=weights))
+        return ClassScores.of_rows(predicted, self.confusion(predicted, y, weights), log_loss, y, weights)
+
+    def confusion(self, predicted: Floats, y: Floats, weights: Floats | None) -> Floats:
+        """The rows' weight by (actual class, predicted class)."""
+        count = len(self.labels)
+        cells = y.astype(np.intp) * count + self.decide(predicted)
+        return np.bincount(cells, weights, minlength=count**2).reshape(count, count).astype(np.float64)
 
 
 class Logistic(ClassLoss, frozen=True, kw_only=True, tag="logistic"):
@@ -54,7 +61,7 @@ class Logistic(ClassLoss, frozen=True, kw_only=True, tag="logistic"):
 
     def value(self, raw: Floats, y: Floats) -> Floats:
         against = raw * (1 - 2 * y)  # the log-odds of the class that the row does not have
-        return np.maximum(against, 0.0) + np.log1p(np.exp(-np.abs(against)))
+        return np.maximum(against, 0.0) + np.log(1 + np.exp(-np.abs(against)))
 
     def gradient(self, raw: Floats, y: Floats) -> Floats:
         return self.predict(raw) - y
@@ -67,7 +74,7 @@ class Logistic(ClassLoss, frozen=True, kw_only=True, tag="logistic"):
         odds = np.exp(capped)
         right = 1 / (1 + odds)
         wrong = odds * right
-        return np.log1p(odds) + (against - capped), sign * wrong, wrong * right
+        return against - capped - np.log(right), sign * wrong, wrong * right
 
     def predict(self, raw: Floats) -> Floats:
         return 1 / (1 + np.exp(np.minimum(-raw, LARGEST_EXPONENT)))
