@@ -3,14 +3,15 @@
 from collections.abc import Callable, Mapping
 
 from core import Fit, explain
-from core.explain import Problem, Search, Section
+from core.explain import ClassView, Problem, Search, Section
 from core.support.arrays import Floats
 from core.support.watch import Watch
-from dashboard.charts import animation, series, validation
+from dashboard.charts import animation, classes, series, validation
 from dashboard.charts import fit as fit_charts
 from dashboard.charts.base import Figure
 
 _POINTS_OF_A_SMALL_CHART = 150
+_CELLS_OF_A_FRAME = 30
 
 
 def section_seen(problem: Problem, view: Mapping[str, str], most_points: int = explain.MOST_POINTS) -> Section:
@@ -27,26 +28,43 @@ def one_curve_section(problem: Problem, view: Mapping[str, str]) -> Section:
     return section_seen(problem, {**view, "colour": ""})
 
 
+def classes_seen(problem: Problem, view: Mapping[str, str], **sizes: int) -> ClassView:
+    return ClassView.of(problem, view.get("along", ""), view.get("upward", ""), **sizes)
+
+
 def data_picture(
     fit: Fit, view: Mapping[str, str], with_bands: bool = False, truth: Callable[[Floats], Floats] | None = None
 ) -> Figure:
     if fit.model and explain.is_seasonal(fit.model):
         ahead = None if explain.why_no_forecast(fit.model) else explain.forecast(fit.model)
         return series.history_chart(explain.timeline(fit.model, fit.dataset.training, fit.dataset.test), ahead)
+    if fit.dataset.classes:
+        seen, model = classes_seen(fit.problem, view), fit.model
+        has_band = with_bands and seen.up is None and not seen.features[0].is_category
+        under = classes.confidence_band(seen, seen.band(model)) if model and has_band else []
+        return classes.class_chart(seen, fit.run.theta if model else None, fit.settings.threshold, under)
     section = section_seen(fit.problem, view)
     curves = section.curves(fit.run.theta) if fit.model else {}
     bands = section.bands(fit.model) if fit.model and with_bands and not section.feature.is_category else []
     beside = {"true curve": truth(section.backdrop.axis)} if truth else {}
+    if plain := explain.least_squares_beside(fit.problem, fit.watch.afresh()):
+        beside["least squares"] = plain.predict(plain.optimum, section.grid)
     return fit_charts.fitted_curve(section.backdrop, curves, bands, beside)
 
 
 def small_picture(problem: Problem, view: Mapping[str, str]) -> Figure:
     """A candidate at its optimum."""
+    if problem.loss.classes:
+        seen = classes_seen(problem, view, most_points=2 * _POINTS_OF_A_SMALL_CHART)
+        return classes.class_chart(seen, problem.optimum, is_small=True)
     section = section_seen(problem, view, _POINTS_OF_A_SMALL_CHART)
     return fit_charts.small_chart(section.backdrop, section.curves(problem.optimum))
 
 
 def moving_picture(problem: Problem, view: Mapping[str, str], thetas: Floats) -> animation.Scene:
+    if problem.loss.classes:
+        seen = classes_seen(problem, view, most_points=2 * _POINTS_OF_A_SMALL_CHART, cells=_CELLS_OF_A_FRAME)
+        return classes.class_scene(seen, thetas)
     section = section_seen(problem, view, _POINTS_OF_A_SMALL_CHART)
     curves = {level: problem.predict(thetas, grid) for level, grid in section.grids.items()}
     return animation.curve_scene(section.backdrop, curves, problem.predict(thetas, section.moved(section.rows.x)))

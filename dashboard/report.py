@@ -14,6 +14,7 @@ from core.tables import Table
 from core.tables.edits import Edits
 from dashboard import pictures
 from dashboard.charts.base import Figure
+from dashboard.charts.class_scores import held_out_charts
 from dashboard.charts.descent import cost_chart
 
 _MOST_EDITS_LISTED = 30
@@ -46,6 +47,7 @@ def report(fit: Fit, verdict: Verdict, table: Table, edits: Edits, view: Mapping
             *(_chart(*each, is_first=number == 0) for number, each in enumerate(_figures(fit, view).items())),
             "<h2>Scores</h2>",
             _table(fit.score_table.reset_index(names="")),
+            *_ratios(fit),
             "<h2>Coefficients</h2>",
             # Powers of a year cancel, so a rounded coefficient would give another curve.
             _table(coefficients.assign(coefficient=[repr(value) for value in coefficients.coefficient.tolist()])),
@@ -58,6 +60,11 @@ def report(fit: Fit, verdict: Verdict, table: Table, edits: Edits, view: Mapping
             "<p>Made with Descent Lab.</p></html>",
         ]
     )
+
+
+def _ratios(fit: Fit) -> list[str]:
+    table = explain.ratio_table(fit)
+    return [] if table is None else ["<h2>Ratios</h2>", _table(table), _paragraph(explain.ratio_words(fit))]
 
 
 def _edits_made(table: Table, edits: Edits) -> list[str]:
@@ -88,6 +95,8 @@ def _figures(fit: Fit, view: Mapping[str, str]) -> dict[str, Figure]:
     figures = {"The data and the curve": pictures.data_picture(fit, view, with_bands=True)}
     if len(fit.dataset.features) > 1 and not fit.problem.loss.classes:
         figures["Predicted against actual"] = pictures.predicted_picture(fit)
+    if fit.dataset.classes and fit.validation:
+        figures |= held_out_charts(*explain.held_out_classes(fit), fit.dataset.classes, fit.settings.threshold)
     figures["Cost against iteration"] = cost_chart(explain.progress_of(fit.run), view.get("log-cost") == "True")
     if fit.problem.degree is None:
         return figures | {"Models compared": pictures.candidates_picture(fit, fit.search)}

@@ -10,7 +10,7 @@ from core import InputError, Settings
 from core.storage.project import Project, Sample
 from core.tables import Table
 from core.tables.samples import textbook_table
-from dashboard import made_up
+from dashboard import made_up, made_up_classes
 
 GENERATED = "generated"
 
@@ -29,6 +29,10 @@ def _textbook(sample: Sample) -> pd.DataFrame:
 def _from_plotly(sample: Sample) -> pd.DataFrame:
     frame = getattr(plotly.data, sample.name)().drop(columns="species_id", errors="ignore")
     return frame.astype({name: float if column.dtype.kind in "if" else "category" for name, column in frame.items()})
+
+
+def _on(target: str, *features: str) -> Settings:
+    return Settings(target=target, features=features)
 
 
 _Y_ON_X = Settings(target="y", features=("x",))
@@ -53,6 +57,21 @@ OFFERS = {
     "visitors": Offer(
         "A series: monthly visitors", lambda _: made_up.visitors(), Settings(target="visitors", features=("month",))
     ),
+    "exam": Offer("Yes or no: passing an exam", lambda _: made_up_classes.exam(), _on("passed", "hours")),
+    "moons": Offer("Classes: two moons", lambda _: made_up_classes.moons(), _on("moon", "x1", "x2")),
+    "rings": Offer("Classes: rings", lambda _: made_up_classes.rings(), _on("ring", "x1", "x2")),
+    "species": Offer(
+        "Classes: iris species (real)",
+        lambda _: _from_plotly(Sample("iris")),
+        _on("species", "petal_length", "petal_width"),
+    ),
+    "faults": Offer("A rare class: failing machines", lambda _: made_up_classes.faults(), _on("fails", "vibration")),
+    "rentals": Offer(
+        "Counts: boats hired",
+        lambda _: made_up_classes.rentals(),
+        _on("boats hired", "temperature").but(loss="poisson"),
+    ),
+    "slips": Offer("Outliers: a slipping gauge", lambda _: made_up_classes.slips(), _on("stretch", "load")),
     "exact-line": Offer("A line you can see", _textbook, _PRICE_LINE),
     "prices": Offer("A line you cannot see", _textbook, _PRICE_LINE),
     "five-points": Offer("Five points", _textbook, _Y_ON_X),

@@ -1,6 +1,8 @@
 """What a fit has to show for itself, and the types that it comes in. The pages take all of it from here."""
 
 from core.explain import races, studies
+from core.explain.class_scores import OneAgainstRest, held_out_classes
+from core.explain.class_view import PROBABILITY, ClassView
 from core.explain.column_choice import best_column, has_one_curve, usable_columns
 from core.explain.diagnostics import Diagnostics, diagnose, lone_outlier
 from core.explain.effects import Axis, Effect, Effects, ProductPicture
@@ -16,13 +18,24 @@ from core.explain.landscape import (
     progress_of,
     theta_names,
 )
+from core.explain.outliers import least_squares_beside, outliers_pull
 from core.explain.panels import SMALL_SAMPLE, Panels, small_sample, three_fits
 from core.explain.parameters import has_parameters, parameters_by_level
 from core.explain.races import Runner
+from core.explain.ratios import ratio_table, ratio_words
 from core.explain.repair import Remedy
 from core.explain.rivals import polynomial_grid, survey
 from core.explain.runners_up import contenders, place_in_grid, runners_up
-from core.explain.section import MOST_POINTS, Backdrop, Dots, Section, along_choices, colour_choices, shown_rows
+from core.explain.section import (
+    MOST_POINTS,
+    Backdrop,
+    Dots,
+    Section,
+    along_choices,
+    by_effect,
+    colour_choices,
+    shown_rows,
+)
 from core.explain.series import Profile, Timeline, is_seasonal, profiles, season_parts, timeline
 from core.explain.standings import standings
 from core.explain.studies import LearningCurve
@@ -38,10 +51,12 @@ __all__ = [
     "LEVEL",
     "MOST_PERIODS",
     "MOST_POINTS",
+    "PROBABILITY",
     "SMALL_SAMPLE",
     "Axis",
     "Backdrop",
     "Bands",
+    "ClassView",
     "Diagnostics",
     "Dots",
     "Effect",
@@ -51,6 +66,7 @@ __all__ = [
     "Landscape",
     "LearningCurve",
     "Loss",
+    "OneAgainstRest",
     "Panels",
     "Problem",
     "ProductPicture",
@@ -66,6 +82,7 @@ __all__ = [
     "Verdict",
     "along_choices",
     "best_column",
+    "by_effect",
     "coefficient_table",
     "colour_choices",
     "contenders",
@@ -75,18 +92,23 @@ __all__ = [
     "forecast",
     "has_one_curve",
     "has_parameters",
+    "held_out_classes",
     "importances",
     "is_seasonal",
     "key_frames",
     "landscape",
+    "least_squares_beside",
     "lone_outlier",
     "on_slice",
+    "outliers_pull",
     "parameters_by_level",
     "place_in_grid",
     "polynomial_grid",
     "profiles",
     "progress_of",
     "races",
+    "ratio_table",
+    "ratio_words",
     "runners_up",
     "season_parts",
     "shown_rows",

@@ -4,9 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.dataset.rows import sample_places
+from core.model.fitted import Fitted
+from core.objective.losses.logistic import ClassLoss
 from core.objective.metrics import Ranked
 from core.support.arrays import Floats
 
+_MOST_ROWS = 100_000  # more would draw the same curves
 _MOST_THRESHOLDS = 120  # from each side's rows
 _MOST_BINS, _ROWS_PER_BIN = 10, 15
 
@@ -28,15 +32,13 @@ class OneAgainstRest:
     label: str
     positives: Ranked
     negatives: Ranked
-    auc: float
     promised: Floats  # the mean probability in each bin of rows
     observed: Floats  # the share of the bin that has the class
 
     @classmethod
     def of(cls, label: str, probability: Floats, is_positive: np.ndarray, weights: Floats | None) -> "OneAgainstRest":
         positives, negatives = (Ranked(probability, weights, among) for among in (is_positive, ~is_positive))
-        auc = positives.share_above(negatives)
-        return cls(label, positives, negatives, auc, *_calibration(probability, is_positive, weights))
+        return cls(label, positives, negatives, *_calibration(probability, is_positive, weights))
 
     @property
     def share(self) -> float:
@@ -56,6 +58,17 @@ class OneAgainstRest:
             for each in (self.positives, self.negatives)
         ]
         return self.at(np.unique(np.concatenate([*corners, [np.inf]]))[::-1])
+
+
+def held_out_classes(fit: Fitted) -> tuple[Floats, list[OneAgainstRest]]:
+    """The confusion matrix at the fit's threshold, and the curves, which no threshold changes."""
+    loss, (rows, predicted) = fit.yardstick, fit.held_out
+    assert isinstance(loss, ClassLoss)
+    sample = sample_places(len(rows), _MOST_ROWS)
+    drawn, probabilities = rows[sample], loss.probabilities(predicted[..., sample])
+    return loss.confusion(predicted, rows.y, rows.weights), against_rest(
+        probabilities, drawn.y, drawn.weights, loss.classes
+    )
 
 
 def against_rest(

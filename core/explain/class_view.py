@@ -7,12 +7,14 @@ import numpy as np
 
 from core.dataset.features import Feature
 from core.dataset.rows import Rows
+from core.explain.section import MOST_POINTS, by_effect, typical_row
+from core.model.intervals import Band, bands
+from core.model.model import Model
 from core.optimizers.problem import Problem
 from core.support.arrays import Floats
 
 PROBABILITY = "(probability)"  # in place of a second feature
 
-_ROWS_TO_JUDGE = 2_000
 _FEWEST_OF_A_CLASS = 25
 _MARGIN = 0.05
 
@@ -22,7 +24,7 @@ class ClassView:
     problem: Problem
     across: int
     up: int | None  # without it, the probability is drawn upwards
-    most_points: int = 400
+    most_points: int = MOST_POINTS
     cells: int = 64  # along each side of the plane
 
     @classmethod
@@ -30,10 +32,10 @@ class ClassView:
         """By default on the two numeric features that matter most."""
         features = problem.dataset.features
         place = {feature.name: index for index, feature in enumerate(features)}
-        strongest = by_effect(problem)
+        strongest = [place[feature.name] for feature in by_effect(problem)]
         numeric = sorted([index for index in strongest if not features[index].is_category][:2])
         first = place.get(across, (numeric or strongest)[0])
-        second = next((index for index in [place.get(up), *numeric[::-1]] if index not in (None, first)), None)
+        second = next((index for index in [place.get(up), *numeric] if index not in (None, first)), None)
         if second is None or up == PROBABILITY or features[first].is_category or features[second].is_category:
             return cls(problem, first, None, **sizes)
         return cls(problem, first, second, **sizes)
@@ -55,9 +57,10 @@ class ClassView:
     def rows(self) -> Rows:
         """Every training row or, of a large table, a sample in which even a rare class shows."""
         training = self.problem.dataset.training
-        if len(training) <= self.most_points:
-            return training
-        pool = _spread_out(training, 100 * self.most_points)
+        pool = training.sample(50 * self.most_points)
+        for feature, place in zip(self.features, self._shown, strict=True):
+            if feature.fill is not None and not feature.is_category:
+                pool = pool[np.flatnonzero(pool.x[place] != feature.fill)]  # an empty cell has no place on an axis
         order = np.random.default_rng(0).permutation(len(pool))
         fewest = min(_FEWEST_OF_A_CLASS, self.most_points // len(self.classes))
         of_each = [order[pool.y[order] == number][:fewest] for number in range(len(self.classes))]
@@ -76,13 +79,18 @@ class ClassView:
     def grid(self) -> Floats:
         """Encoded features, (features, points)."""
         mesh = np.reshape(np.meshgrid(*self._steps), (len(self._shown), -1))
-        grid = np.repeat(_typical(self.problem)[:, None], mesh.shape[1], axis=1)
+        grid = np.repeat(typical_row(self.problem.dataset)[:, None], mesh.shape[1], axis=1)
         grid[self._shown] = mesh
         return grid
 
     def probabilities(self, theta: Floats) -> Floats:
         """(classes, across), or (classes, up, across)."""
         return self._shaped(self.problem.loss.probabilities(self.problem.predict(theta, self.grid)))
+
+    def band(self, model: Model) -> Band | None:
+        """Of the probability curve. The model may have dropped some of the features."""
+        names = [feature.name for feature in self.problem.dataset.features]
+        return bands(model, self.grid[[names.index(feature.name) for feature in model.features]]).confidence
 
     def leads(self, theta: Floats) -> Floats:
         """Each class's log-odds against the likeliest of the others. Boundaries lie where it is 0."""
@@ -110,32 +118,3 @@ class ClassView:
             return [np.arange(len(self.features[0].levels), dtype=np.float64)]
         count, margin = (160, 0.0) if self.up is None else (self.cells, _MARGIN)
         return [each.low + (each.high - each.low) * np.linspace(-margin, 1 + margin, count) for each in self.features]
-
-
-def by_effect(problem: Problem) -> list[int]:
-    """The features' places, first the one whose holding changes the probabilities most."""
-    x = _spread_out(problem.dataset.training, _ROWS_TO_JUDGE // 8).x
-    if len(x) <= 2:
-        return list(range(len(x)))
-    as_is, changes = problem.predict(problem.optimum, x), []
-    for index, value in enumerate(_typical(problem)):
-        held = x.copy()
-        held[index] = value
-        changes.append(np.abs(problem.predict(problem.optimum, held) - as_is).mean())
-    return np.argsort(changes)[::-1].tolist()
-
-
-def _typical(problem: Problem) -> Floats:
-    """Each number's mean, and each category's commonest level."""
-    x = _spread_out(problem.dataset.training, _ROWS_TO_JUDGE).x
-    return np.array(
-        [
-            np.bincount(values.astype(np.intp)).argmax() if feature.is_category else values.mean()
-            for feature, values in zip(problem.dataset.features, x, strict=True)
-        ],
-        dtype=np.float64,
-    )
-
-
-def _spread_out(rows: Rows, most: int) -> Rows:
-    return rows if len(rows) <= most else rows[np.random.default_rng(0).integers(len(rows), size=most)]

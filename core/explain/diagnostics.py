@@ -42,7 +42,7 @@ class Diagnostics:
 def lone_outlier(fit: Fitted, watch: Watch) -> int | None:
     """Its place in the table. Among few rows, such as a set of standards, one wild point is probably a slip."""
     problem = fit.problem
-    if len(problem.rows) > _SMALL_TABLE or not fit.model:
+    if len(problem.rows) > _SMALL_TABLE or not fit.model or problem.loss.classes:
         return None
     theta, has_theory = fit.run.theta, fit.model.std_errors is not None
     if problem.degree == 0:

@@ -209,7 +209,7 @@ class Section:
             levels = self._features[self._split].levels
         return Backdrop(
             feature=self.feature,
-            target=dataset.settings.target + (", other features held" if self.held else ""),
+            target=self._quantity + (", other features held" if self.held else ""),
             training=training,
             test=test,
             levels=levels,
@@ -220,6 +220,12 @@ class Section:
             log_y=self.log_y,
             zero_at=self._zero_at,
         )
+
+    @property
+    def _quantity(self) -> str:
+        """Of three or more classes, one curve has room for only the last."""
+        classes = self.problem.loss.classes
+        return f"probability of {classes[-1]}" if classes else self.problem.dataset.settings.target
 
     @property
     def _features(self) -> tuple[Feature, ...]:
@@ -254,7 +260,9 @@ class Section:
         """y is less what the held features add, so that the points lie about the curve."""
         problem, y = self.problem, rows.y
         frame, sd_column = problem.dataset.table.frame, problem.dataset.settings.sd
-        if self.held and len(rows) and not problem.loss.classes:
+        if problem.loss.classes:
+            y = 1.0 * (y == problem.loss.outputs)
+        elif self.held and len(rows):
             as_is, as_held = np.split(problem.raw(problem.optimum, np.hstack([rows.x, self.moved(rows.x)])), 2)
             multiplies = isinstance(problem.loss, SquaredLog | Poisson)
             y = y * np.exp(as_held - as_is) if multiplies else y + as_held - as_is

@@ -68,7 +68,7 @@ def fold_curve(fit: Fitted, split: int, x: Floats, watch: Watch) -> Floats:
 
 
 def _predictions(problem: Problem | None, x: Floats) -> Floats:
-    return problem.predict(problem.optimum, x) if problem else np.full(x.shape[1], np.nan)
+    return np.atleast_2d(problem.predict(problem.optimum, x))[-1] if problem else np.full(x.shape[1], np.nan)
 
 
 @remembered

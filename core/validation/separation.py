@@ -6,7 +6,8 @@ from dataclasses import replace
 from core.dataset.cache import remembered
 from core.dataset.dataset import Dataset
 from core.objective.candidate import Candidate
-from core.optimizers.newton import NoOptimum
+from core.objective.on_rows import RowObjective
+from core.optimizers.newton import NoOptimum, minimise_far_out
 from core.optimizers.problem import Problem
 from core.optimizers.solve import solve
 from core.support.watch import Watch
@@ -14,6 +15,9 @@ from core.validation.search import Search
 
 RIDGE = 1.0  # scikit-learn's default, C = 1
 _SUFFIX = f" with λ = {RIDGE:g}"
+_HELD = "The curve can separate the classes perfectly, so without its penalty the coefficients would grow without end."
+_PROMISING = 0.6  # the share of the log loss that a model removes
+_ROWS_TO_TRY, _MOST_WORK = 5_000, 2e6  # work is rows × θ²
 
 
 def ridged(candidate: Candidate) -> Candidate:
@@ -35,7 +39,12 @@ def solve_chosen(dataset: Dataset, search: Search, by_hand: bool, watch: Watch) 
     chosen = search.chosen.candidate
     if not chosen.lacks_optimum:
         try:
-            return search, solve(chosen, dataset, watch)
+            problem = solve(chosen, dataset, watch)
+            return (
+                _choosing(search, problem, _HELD)
+                if _only_held_by_penalty(search, problem, watch)
+                else (search, problem)
+            )
         except NoOptimum:
             if not chosen.curve.is_linear:
                 raise
@@ -55,6 +64,18 @@ def solve_chosen(dataset: Dataset, search: Search, by_hand: bool, watch: Watch) 
         f"A ridge penalty{_SUFFIX} keeps them finite, and the predictions moderate."
     )
     return _choosing(search, solve(chosen, dataset, watch), note)
+
+
+def _only_held_by_penalty(search: Search, problem: Problem, watch: Watch) -> bool:
+    """Whether a penalised classifier that does very well would, without its penalty, get every row right."""
+    objective, is_promising = problem.objective, (search.skill(search.chosen) or 0.0) > _PROMISING
+    if not (problem.loss.classes and problem.lambda_ and is_promising and isinstance(objective, RowObjective)):
+        return False
+    objective = objective.on(objective.rows.sample(_ROWS_TO_TRY))
+    if objective.m * objective.size**2 > _MOST_WORK:
+        return False
+    predicted = problem.loss.predict(objective.raw(minimise_far_out(objective, watch)))
+    return bool((problem.loss.decide(predicted) == objective.rows.y).all())
 
 
 def _choosing(search: Search, problem: Problem, *notes: str) -> tuple[Search, Problem]:

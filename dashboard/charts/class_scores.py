@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.explain.class_scores import OneAgainstRest
+from core.explain import OneAgainstRest
 from core.support.arrays import Floats
 from dashboard.charts.base import DASHES, GREY, Figure, Spec, axis, figure, line, points, shortened
 from dashboard.charts.classes import colour_of
@@ -12,6 +12,18 @@ from dashboard.charts.classes import colour_of
 _HEIGHT = 300
 _SHARE: Spec = {"range": [-0.03, 1.03], "tickvals": [0, 0.25, 0.5, 0.75, 1]}
 _MOST_CLASSES_WITH_COUNTS = 10
+
+
+def held_out_charts(
+    counts: Floats, judged: Sequence[OneAgainstRest], classes: Sequence[str], threshold: float
+) -> dict[str, Figure]:
+    """By their titles. Rows of one class only have no curves."""
+    charts = {"Confusion matrix": confusion_chart(counts, classes)}
+    if judged:
+        charts["ROC curve"] = roc_chart(judged, classes, threshold)
+        charts["Precision and recall"] = precision_chart(judged, classes, threshold)
+        charts["Calibration"] = calibration_chart(judged, classes)
+    return charts
 
 
 def confusion_chart(counts: Floats, classes: Sequence[str]) -> Figure:

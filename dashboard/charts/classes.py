@@ -1,11 +1,13 @@
 """A classifier over its rows: the probability curve, or the boundary over shaded probabilities."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from core.explain.class_view import ClassView
+from core.explain import LEVEL, ClassView
 from core.support.arrays import Floats
+from dashboard.charts.animation import Scene
 from dashboard.charts.base import (
     COLOURS,
     DASHES,
@@ -14,6 +16,7 @@ from dashboard.charts.base import (
     Figure,
     Spec,
     axis,
+    band,
     figure,
     labels,
     level_axis,
@@ -22,10 +25,11 @@ from dashboard.charts.base import (
     points,
     shortened,
 )
+from dashboard.charts.fit import CONFIDENCE
 
 _SURE = 5.0  # the log-odds from which the shade gets no deeper
 _DEEPEST = 0.34
-_JITTER = 0.035
+_JITTER, _REACH = 0.035, 0.12
 
 
 def colour_of(number: int) -> str:
@@ -34,32 +38,52 @@ def colour_of(number: int) -> str:
 
 def class_chart(
     view: ClassView,
-    theta: Floats,
+    theta: Floats | None,
     threshold: float = 0.5,
-    height: int = 340,
-    under: list[Spec] | None = None,
-    **more: Any,
+    under: Sequence[Spec] = (),
+    reach: float = _REACH,
+    is_small: bool = False,
 ) -> Figure:
+    """Without θ, only the rows. `reach` is how far a probability axis goes beyond 0 and 1."""
+    curves = [] if theta is None else _with_hints(view, theta, threshold)
+    traces = [*under, *curves, *class_points(view)]
+    if is_small:
+        above = [each | {"y": 1, "yanchor": "bottom"} for each in class_note(view)]
+        return figure(traces, *class_axes(view, reach), 250, showlegend=False, annotations=above)
+    return figure(traces, *class_axes(view, reach), 340 if view.up is None else 380, annotations=class_note(view))
+
+
+def class_scene(view: ClassView, thetas: Floats) -> Scene:
+    moving = [class_curves(view, theta) for theta in thetas]
+    return Scene(*class_axes(view, _REACH), class_points(view), moving, class_note(view))
+
+
+def confidence_band(view: ClassView, ends: tuple[Floats, Floats] | None) -> list[Spec]:
+    return [band(view.axes[0], *ends, f"{LEVEL:.0%} confidence", CONFIDENCE)] if ends else []
+
+
+def _with_hints(view: ClassView, theta: Floats, threshold: float) -> list[Spec]:
     curves = class_curves(view, theta, threshold)
     if view.up is not None and len(view.classes) == 2:
         hint = f"P({_in_template(view.classes[1])}) = %{{customdata:.2f}}<extra></extra>"
-        curves[0] |= {"customdata": view.probabilities(theta)[1].round(2), "hovertemplate": hint, "hoverinfo": None}
+        curves[0] |= {"customdata": view.probabilities(theta)[1].round(2), "hovertemplate": hint, "hoverinfo": "all"}
     elif view.up is None and len(view.classes) == 2:
         ends = labels(view.axes[0][[0, -1]])
         curves.append(line(ends, [threshold] * 2, "threshold", GREY, "dot", 1.2, hoverinfo="skip"))
+    return curves
+
+
+def class_note(view: ClassView) -> list[Spec]:
     shown, total = len(view.rows), len(view.problem.dataset.training)
-    is_sample = shown < total and not view.features[0].is_category
-    remark = note(f"{shown:,} of {total:,} rows drawn" if is_sample else "")
-    traces = [*(under or []), *curves, *class_points(view)]
-    return figure(traces, *class_axes(view), height, **{"annotations": remark} | more)
+    return note(f"{shown:,} of {total:,} rows drawn" if shown < total and not view.features[0].is_category else "")
 
 
-def class_axes(view: ClassView) -> tuple[Spec, Spec]:
+def class_axes(view: ClassView, reach: float) -> tuple[Spec, Spec]:
     if view.up is not None:
         across, up = (_feature_axis(view, place) | {"showgrid": False} for place in (0, 1))
         return across, up
     title = f"probability of {view.classes[1]}" if len(view.classes) == 2 else "probability"
-    return _feature_axis(view, 0), axis(title, range=[-0.09, 1.09], tickvals=[0, 0.25, 0.5, 0.75, 1])
+    return _feature_axis(view, 0), axis(title, range=[-reach, 1 + reach], tickvals=[0, 0.25, 0.5, 0.75, 1])
 
 
 def _feature_axis(view: ClassView, place: int) -> Spec:

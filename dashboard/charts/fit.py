@@ -11,6 +11,7 @@ from core.support.arrays import Floats
 from dashboard.charts.base import (
     BLUE,
     COLOURS,
+    DASHES,
     GREY,
     ORANGE,
     SYMBOLS,
@@ -48,7 +49,10 @@ def fitted_curve(
     """`curves` are named by their levels, and those `beside` them by what they are."""
     traces = [trace for number, each in enumerate(bands) for trace in _band_traces(backdrop, each, number == 0)]
     traces += curve_traces(backdrop, curves)
-    traces += [line(labels(backdrop.axis), y, name, GREY, "dash", 1.8) for name, y in (beside or {}).items()]
+    traces += [
+        line(labels(backdrop.axis), y, name, GREY, DASHES[1 + number], 1.8)
+        for number, (name, y) in enumerate((beside or {}).items())
+    ]
     return on_data(backdrop, traces)
 
 

@@ -133,7 +133,8 @@ def colour_picker(section: Section) -> None:
 
 def held_caption(section: Section) -> None:
     if section.held:
-        st.caption("Other features are held at typical values, and each point is moved by what they add to it.")
+        moved = "" if section.problem.loss.classes else ", and each point is moved by what they add to it"
+        st.caption(f"Other features are held at typical values{moved}.")
 
 
 def sample_caption(fit: Fit) -> None:

@@ -20,7 +20,7 @@ class ClassLoss(Loss, frozen=True, kw_only=True):
     error_name: ClassVar[str] = "log loss"
     baseline_name: ClassVar[str] = "the classes' shares"
     ratio_name: ClassVar[str] = "odds ratio"
-    why_no_optimum: ClassVar[str] = "the curve can separate a class perfectly, on all rows or on some"
+    why_no_optimum: ClassVar[str] = "the curve can separate the classes perfectly, on all rows or on some"
     labels: tuple[str, ...]
 
     @property

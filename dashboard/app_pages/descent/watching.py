@@ -11,6 +11,7 @@ from core.explain import Problem, Remedy, Verdict
 from core.settings import AUTO
 from core.support.wording import counted, figure
 from dashboard import pictures
+from dashboard.app_pages.fit import classes
 from dashboard.charts.animation import Walk, animation
 from dashboard.session.current import literal, narrow, visit
 from dashboard.widgets import results
@@ -28,7 +29,10 @@ def watch(fit: Fit, options: DeltaGenerator) -> None:
     section = pictures.section_seen(fit.problem, view)
     with options:
         pair = pair_picker(problem)
-        results.along_picker(section)
+        if fit.dataset.classes:
+            classes.axis_pickers(pictures.classes_seen(fit.problem, view))
+        else:
+            results.along_picker(section)
         surface = problem.size > 1 and switch("Cost as a 3D surface", "surface")
     _show_ending(fit)
     shown = explain.key_frames(history)
@@ -47,7 +51,10 @@ def watch(fit: Fit, options: DeltaGenerator) -> None:
     film = animation(explain.progress_of(fit.run), shown, scene, walk, narrow=narrow())
     clickable_chart(film, "The descent, step by step", partial(_move_start, problem.optimum.tolist(), pair))
     st.caption(" ".join([*hints, _meaning_of_theta(fit)]))
-    results.held_caption(section)
+    if fit.dataset.classes:
+        classes.held_caption(pictures.classes_seen(fit.problem, view))
+    else:
+        results.held_caption(section)
 
 
 def first_steps(fit: Fit, options: DeltaGenerator) -> None:

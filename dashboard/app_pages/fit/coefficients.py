@@ -1,5 +1,7 @@
 """The model in numbers."""
 
+from typing import Any
+
 import streamlit as st
 
 from core import Fit, Model, explain
@@ -9,6 +11,7 @@ from dashboard.session.current import literal
 from dashboard.widgets.results import show_numbers
 
 _HEADINGS = {"std_error": "standard error", "low": f"{LEVEL:.0%} low", "high": f"{LEVEL:.0%} high", "p_value": "p"}
+_MOST_RATIOS_IN_SIGHT = 6
 
 
 def show(fit: Fit) -> None:
@@ -35,3 +38,11 @@ def parameters(model: Model) -> None:
     table = explain.coefficient_table(model).drop(columns="p_value", errors="ignore")
     headings = _HEADINGS | {"term": "parameter", "coefficient": "estimate"}
     show_numbers(table.rename(columns=headings), 5, hide_index=True, height="content")
+
+
+def ratios(fit: Fit) -> None:
+    """Odds ratios and rate ratios are what such a model is read by, so they are always in sight."""
+    if (table := explain.ratio_table(fit)) is not None:
+        height: Any = "content" if len(table) <= _MOST_RATIOS_IN_SIGHT else 35 * _MOST_RATIOS_IN_SIGHT
+        show_numbers(table.rename(columns=_HEADINGS), 4, hide_index=True, height=height)
+        st.caption(literal(explain.ratio_words(fit)))

@@ -5,7 +5,16 @@ from collections.abc import Callable
 import streamlit as st
 
 from core import Fit, explain
-from dashboard.app_pages.fit import coefficients, features, main_charts, other_curves, residuals, series
+from dashboard.app_pages.fit import (
+    classes,
+    coefficients,
+    features,
+    main_charts,
+    other_curves,
+    outliers,
+    residuals,
+    series,
+)
 from dashboard.session.current import current_fit, literal
 from dashboard.widgets import results
 from dashboard.widgets.inputs import section_picker
@@ -16,6 +25,8 @@ def sections_of(fit: Fit) -> dict[str, Callable[[Fit], None]]:
     sections: dict[str, Callable[[Fit], None]] = {}
     if explain.is_seasonal(fit.model):
         sections[series.title(fit)] = series.show
+    if fit.dataset.classes:
+        sections["Right and wrong"] = classes.right_and_wrong
     has_one_curve, is_polynomial = explain.has_one_curve(fit.dataset), fit.problem.degree is not None
     if len(fit.dataset.features) > 1 and not has_one_curve:
         sections["What matters"] = features.show
@@ -25,7 +36,7 @@ def sections_of(fit: Fit) -> dict[str, Callable[[Fit], None]]:
         sections["Other curves"] = other_curves.runners_up
     return sections | {
         "Underfit, fit, overfit": other_curves.three_fits,
-        "Residuals": residuals.show,
+        **({} if fit.dataset.classes else {"Residuals": residuals.show}),
         "Coefficients and scores": coefficients.show,
     }
 
@@ -34,6 +45,7 @@ fit = current_fit()
 verdict = results.verdict_of(fit)
 results.show_verdict(verdict)
 residuals.offer_to_exclude(fit)
+outliers.offer_huber(fit)
 story = "" if fit.problem.degree is not None else fit.search.story
 if remarks := " ".join([story, *fit.notes]).strip():
     st.caption(literal(remarks))
@@ -41,7 +53,7 @@ features.offer_other_columns(fit, verdict)
 
 left, right = st.columns([3, 2])
 with left:
-    main_charts.data_chart(fit)
+    (classes if fit.dataset.classes else main_charts).data_chart(fit)
 with right:
     main_charts.descent_chart(fit)
 
@@ -53,5 +65,6 @@ if model := fit.model:
         results.download_model(model)
     if explain.has_parameters(model):
         coefficients.parameters(model)
+    coefficients.ratios(fit)
     sections = sections_of(fit)
     sections[section_picker("fit", list(sections))](fit)

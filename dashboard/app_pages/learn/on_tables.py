@@ -31,13 +31,13 @@ _RATES = (0.0001, 0.001, 0.005, 0.01, 0.019, 0.02, 0.021, 0.03)
 _LAMBDAS = (0.001, 0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 
 
-def _fit(name: str, **settings: Any) -> Fit:
+def fit_sample(name: str, **settings: Any) -> Fit:
     with working() as watch:
         return core.fit(sample_table(Sample(name)).frame, sample_project(name, **settings).settings, watch=watch)
 
 
-def _offer(page: str, name: str, **settings: Any) -> None:
-    project = replace(sample_project(name, **settings), page=page, view={page.lower(): _SECTIONS[page]})
+def offer_sample(page: str, name: str, section: str = "", **settings: Any) -> None:
+    project = replace(sample_project(name, **settings), page=page, view={page.lower(): section or _SECTIONS[page]})
     label = f"Open this on the {page} page"
     st.button(label, icon=":material/open_in_new:", on_click=act(lambda: visit().open(project)))
 
@@ -50,7 +50,7 @@ def _line_sliders(lesson: str, slope: float, intercept: float) -> tuple[float, f
 
 
 def model(words: DeltaGenerator, picture: DeltaGenerator) -> None:
-    fit = _fit("exact-line")
+    fit = fit_sample("exact-line")
     rows = fit.dataset.training
     with words:
         st.markdown(
@@ -62,13 +62,13 @@ def model(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         st.markdown(
             f"Your line misses by up to {errors.max():.3g}. The fit finds **{literal(equation(fit.model).text)}**."
         )
-        _offer("Fit", "exact-line")
+        offer_sample("Fit", "exact-line")
     with picture:
         chart(line_with_errors(rows.x[0], rows.y, predicted, errors > 0), "Six points and your line")
 
 
 def loss_and_cost(words: DeltaGenerator, picture: DeltaGenerator) -> None:
-    problem = _fit("prices", **_PLAIN).problem
+    problem = fit_sample("prices", **_PLAIN).problem
     sizes, prices = problem.dataset.training.x[0], problem.dataset.training.y
     with words:
         st.markdown(
@@ -92,7 +92,7 @@ def loss_and_cost(words: DeltaGenerator, picture: DeltaGenerator) -> None:
             f"The lowest possible is {problem.optimum_cost:.8g}, at slope {problem.optimum[1]:.7g} and "
             f"intercept {problem.optimum[0]:.7g}."
         )
-        _offer("Fit", "prices")
+        offer_sample("Fit", "prices")
     with picture:
         chart(line_with_errors(sizes, prices, predicted, here), "Ten points, your line and one point's error")
 
@@ -112,13 +112,13 @@ def descent(words: DeltaGenerator, picture: DeltaGenerator) -> None:
             10_000,
         )
         settings = _PLAIN | {"start": start, "learning_rate": 0.01, "gradient_tolerance": 1e-6, "max_iterations": 10**6}
-        fit = _fit("prices", **settings)
+        fit = fit_sample("prices", **settings)
         intercept, slope = fit.run.theta
         st.markdown(
             f"At α = 0.01 it takes **{fit.iterations:,} steps**, and ends at slope {slope:.6g} and intercept "
             f"{intercept:.6g}."
         )
-        _offer("Descent", "prices", **settings)
+        offer_sample("Descent", "prices", **settings)
     with picture:
         chart(cost_chart(explain.progress_of(fit.run), log=True), "Cost against iteration")
 
@@ -131,7 +131,7 @@ def step_size(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         )
         rate = choice(st.select_slider, "Learning rate α", "lesson-step-rate", _RATES, 0.021, format_func=str)
         settings = {"textbook": True, "learning_rate": rate, "max_iterations": 200}
-        fit = _fit("prices", **settings)
+        fit = fit_sample("prices", **settings)
         ending = (
             "**diverges**"
             if fit.status == "diverged"
@@ -140,7 +140,7 @@ def step_size(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         st.markdown(
             f"For the ten prices the limit is **{fit.run.stable_rate:.6g}**. At α = {rate:g} the descent {ending}."
         )
-        _offer("Descent", "prices", **settings)
+        offer_sample("Descent", "prices", **settings)
     with picture:
         chart(cost_chart(explain.progress_of(fit.run), log=True), "Cost against iteration")
 
@@ -153,9 +153,9 @@ def overfitting(words: DeltaGenerator, picture: DeltaGenerator) -> None:
             "degree 4 shoots up. The line is too stiff to bend at all."
         )
         degrees = several(st.pills, "Degrees to draw", "lesson-degrees", [1, 2, 3, 4], [1, 2, 4])
-        _offer("Fit", "five-points", degree=4)
-    fit, grid = _fit("five-points", curve="polynomial"), np.linspace(1, 6, 101)
-    models = {degree: _fit("five-points", degree=degree).model for degree in sorted(degrees)}
+        offer_sample("Fit", "five-points", degree=4)
+    fit, grid = fit_sample("five-points", curve="polynomial"), np.linspace(1, 6, 101)
+    models = {degree: fit_sample("five-points", degree=degree).model for degree in sorted(degrees)}
     curves = {degree: model.predict({"x": grid}) for degree, model in models.items() if model}
     with picture:
         rows = fit.dataset.training
@@ -174,14 +174,14 @@ def regularization(words: DeltaGenerator, picture: DeltaGenerator) -> None:
             "asking for degree 2 outright."
         )
         lambda_ = choice(st.select_slider, "Strength λ", "lesson-lambda", _LAMBDAS, 1.0, format_func="{:g}".format)
-        fits = {name: _fit("five-points", degree=4, penalty=name, lambda_=lambda_) for name in ("lasso", "ridge")}
+        fits = {name: fit_sample("five-points", degree=4, penalty=name, lambda_=lambda_) for name in ("lasso", "ridge")}
         penalty = choice(st.radio, "Draw", "lesson-penalty", list(fits), horizontal=True)
-        thetas = {"no penalty": _fit("five-points", degree=4).run.theta} | {
+        thetas = {"no penalty": fit_sample("five-points", degree=4).run.theta} | {
             name: fit.run.theta for name, fit in fits.items()
         }
         penalised = pd.DataFrame(thetas, explain.theta_names(fits[penalty].problem)).iloc[1:]
         show_numbers(with_charges(penalised).round(3), 5)
-        _offer("Fit", "five-points", degree=4, penalty=penalty, lambda_=lambda_)
+        offer_sample("Fit", "five-points", degree=4, penalty=penalty, lambda_=lambda_)
     with picture:
         chart(pictures.data_picture(fits[penalty], {}), "Five points and a penalised curve")
 
@@ -197,8 +197,8 @@ def validation(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         folds = number(st.slider, "Folds", "lesson-folds", 5, 2, 20)
         seed = number(st.slider, "Shuffle", "lesson-shuffle", 0, 0, 10)
         settings = {"curve": "polynomial", "cv": "k-fold", "folds": folds, "seed": seed}
-        fit = _fit(GENERATED, **settings)
+        fit = fit_sample(GENERATED, **settings)
         st.markdown(f"On {fit.rows_used} noisy points, these folds choose **degree {fit.problem.degree}**.")
-        _offer("Validate", GENERATED, **settings)
+        offer_sample("Validate", GENERATED, **settings)
     with picture, working() as watch:
         chart(pictures.degrees_picture(fit, watch), "Error against degree")

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import streamlit as st
 
-from dashboard.app_pages.learn import on_functions, on_tables
+from dashboard.app_pages.learn import on_classes, on_functions, on_tables
 from dashboard.session.actions import act
 from dashboard.session.current import visit
 from dashboard.session.sharing import share_lesson
@@ -22,6 +22,9 @@ LESSONS = {
     "Overfitting": on_tables.overfitting,
     "Regularization": on_tables.regularization,
     "Validation": on_tables.validation,
+    "From a line to a probability": on_classes.probability,
+    "The decision boundary": on_classes.boundary,
+    "Why accuracy misleads": on_classes.recall,
 }
 
 titles = list(LESSONS)
