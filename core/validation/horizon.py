@@ -53,8 +53,8 @@ class Horizon(Struct, frozen=True, kw_only=True):
     widening: Widening | None = None  # without it, the model's usual bands hold
 
     @classmethod
-    def of(cls, clock: Clock, moments: Floats, widening: Widening | None = None) -> "Horizon":
-        """From the distinct times of the rows, in order."""
+    def of(cls, clock: Clock, moments: Floats, period: float = 0, widening: Widening | None = None) -> "Horizon":
+        """From the distinct times of the rows, in order, and the period of their longest season."""
         step, months = usual_step(moments), months_per_step(clock, moments)
         if clock.kind == "year" and step < 0.6:
             step = 1 / round(1 / step)  # 1990.08 is February
@@ -63,14 +63,13 @@ class Horizon(Struct, frozen=True, kw_only=True):
             latest = clock.decode(moments[-12:])
             days = (latest.astype("datetime64[D]") - latest.astype("datetime64[M]")).astype(int) + 1
             day_of_month = 31 if days.min() >= 26 and days.max() >= 30 else int(np.median(days))
-        span, skipped, cycles = moments[-1] - moments[0], {}, [4 * step]
+        span, skipped = moments[-1] - moments[0], {}
         for name, (count, cycle, slots) in _slots(clock, moments).items():
             if cycle >= 2 * step and span >= _CYCLES_TO_SHOW_A_BREAK * cycle:
-                cycles.append(cycle)
                 never = np.flatnonzero(np.bincount(slots, minlength=count) == 0)
                 if len(never) and len(moments) >= 3 * (count - len(never)) and not months > 1:
                     skipped[name] = tuple(never.tolist())
-        periods = min(2 * max(cycles) / step, span / step / 4, 366)
+        periods = min(2 * period / step if period else max(12, min(span / step / 10, 60)), span / step / 4, 366)
         return cls(
             places=clock.places,
             last=float(moments[-1]),

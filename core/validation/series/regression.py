@@ -12,7 +12,7 @@ from core.curves.trend import SLOPE_MEMORY, fading_term, future_variance, line_t
 from core.dataset.rows import Rows
 from core.objective.candidate import Coordinates
 from core.support.arrays import Floats
-from core.validation.horizon import Widening
+from core.validation.horizon import Horizon, Widening
 from core.validation.series.history import History
 from core.validation.series.structure import Structure
 
@@ -76,7 +76,7 @@ class Regression:
             return np.full((1 if self.is_line else 2, 1), drift / knots.span) if self.has_drift else np.empty((0, 0))
         covariance = knots.covariance(structure.slope_share)
         covariance[-1, -1] += 1e-9
-        if structure.errors.kept == 1:
+        if structure.is_walk:
             # A walk's latest residuals are no noise: it goes on from where it is.
             last = np.arange(knots.even, len(knots.times) - 1)
             covariance[last, last] += structure.errors.redundancy * knots.span / np.diff(knots.times)[last]
@@ -162,12 +162,21 @@ class Regression:
         freedom = max(1 - self.complexity / len(recent), 0.1)
         return float(self.weights @ self.residuals**2 / recent.sum() / freedom)
 
-    def widening(self) -> Widening:
-        ahead = self.history.knots.span * _SHARES_AHEAD
+    def horizon(self) -> Horizon:
+        period = max(self.structure.seasons.values(), default=0)
+        return Horizon.of(self.history.clock, self.history.moments, period, self._widening())
+
+    def _widening(self) -> Widening:
+        ahead, errors = self.history.knots.span * _SHARES_AHEAD, self.structure.errors
+        variances, noise = self._variance_ahead(ahead), 1.0
+        if self.structure.is_walk:
+            # It starts from its last value, so what looked like noise is steps that add up.
+            steps = _SHARES_AHEAD * len(self.history.moments)
+            variances, noise = np.maximum(variances - variances[0], errors.fresh * steps), errors.fresh
         return Widening(
             ahead=tuple(ahead.tolist()),
-            variances=tuple((self.noise * self._variance_ahead(ahead)).tolist()),
-            noise=self.noise,
+            variances=tuple((self.noise * variances).tolist()),
+            noise=self.noise * noise,
             # The wander is known only as well as the pieces show it.
             freedom=max(min(len(self.weights) - self.complexity, _FREEDOM if self.structure.wander else math.inf), 1),
         )

@@ -30,7 +30,8 @@ Searcher = Callable[[Dataset, Settings, Watch], Search]
 
 _FEWEST_MOMENTS = 8
 _MOST_ROWS_SCORED = 16_000
-_MOST_PARAMETERS_OF_A_LAW = 5
+_MOST_PARAMETERS_OF_A_LAW, _ROWS_PER_PARAMETER = 5, 7
+_CLEARLY_BETTER = 0.6  # of the trend's squared error; real series seldom keep to a law for long
 _AS_CLOSE = 1.5  # the variance that it leaves, against the trend's
 _LEAST_SHARE_OF_A_LAW = 0.7  # of y's variance
 
@@ -59,7 +60,7 @@ def search(dataset: Dataset, settings: Settings, watch: Watch, ordinary: Searche
     may_be_plain = settings.shape == AUTO and not structure.seasons
     if may_be_plain and not structure.wander and len(dataset.features) > len(clock.places):
         return ordinary(dataset, settings, watch)
-    if may_be_plain and regression.is_line and len(dataset.features) == 1:
+    if may_be_plain and regression.is_line and len(dataset.features) == 1 and not _falls_through_zero(regression):
         return _straight(regression, dataset, settings, watch)
     found = _scored(regression, _candidate(regression, loss, dataset), dataset, loss, watch)
     if may_be_plain and len(dataset.features) == 1 and _looks_like_a_law(regression):
@@ -130,7 +131,7 @@ def _candidate(regression: Regression, loss: Loss, dataset: Dataset) -> Candidat
 
 
 def _scored(regression: Regression, candidate: Candidate, dataset: Dataset, loss: Loss, watch: Watch) -> Search:
-    history, scored = regression.history, dataset.sample(_MOST_ROWS_SCORED)
+    scored = dataset.sample(_MOST_ROWS_SCORED)
     plan, rows = scored.plan, scored.training
     if plan.scheme == "forward" and loss.is_least_squares:
         ends = np.cumsum([len(rows.y[part]) for part in plan.parts]).tolist()
@@ -148,7 +149,7 @@ def _scored(regression: Regression, candidate: Candidate, dataset: Dataset, loss
         [train_error],
         preferred=0,
         held_out=(scored.held_out, predicted),
-        horizon=Horizon.of(history.clock, history.moments, regression.widening()),
+        horizon=regression.horizon(),
         story=story(regression),
     )
     return _against_repeating(found, regression, dataset)
@@ -167,16 +168,26 @@ def _against_repeating(found: Search, regression: Regression, dataset: Dataset) 
 
 def _straight(regression: Regression, dataset: Dataset, settings: Settings, watch: Watch) -> Search:
     """A line, or the mean, with errors that know nothing of each other."""
-    degree, history = int(regression.has_drift), regression.history
+    degree = int(regression.has_drift)
     sweep = sweep_polynomials(dataset, settings, watch, degrees=(0, 1))
     trend = "a straight trend" if degree else "no trend"
     found = replace(
         sweep,
         preferred=degree,
-        horizon=Horizon.of(history.clock, history.moments, regression.widening()),
+        horizon=regression.horizon(),
         story=f"The rows show {trend} and no season.",
     )
     return _against_repeating(found, regression, dataset)
+
+
+def _falls_through_zero(regression: Regression) -> bool:
+    """Whether a line through values that are never negative would soon forecast one."""
+    fitted = regression.response - regression.residuals
+    return bool(regression.response.min() >= 0 and 2 * fitted[-1] - fitted[0] < 0 and not _is_exact(regression))
+
+
+def _is_exact(regression: Regression) -> bool:
+    return bool(regression.residuals.var() < 1e-10 * regression.response.var())
 
 
 def _looks_like_a_law(regression: Regression) -> bool:
@@ -189,7 +200,7 @@ def _looks_like_a_law(regression: Regression) -> bool:
 def _against_law(
     found: Search, regression: Regression, dataset: Dataset, settings: Settings, watch: Watch, ordinary: Searcher
 ) -> Search:
-    """A curve with few parameters wins if it leaves only independent noise, and has lately forecast no worse."""
+    """A curve with few parameters wins if it leaves only independent noise, and has lately forecast clearly better."""
     # Early folds cannot know an S-curve from its foot. With independent errors, shuffled folds are fair.
     shuffled = dataset.sample(_MOST_ROWS_SCORED).redealt(cv="k-fold")
     law = ordinary(shuffled, settings.but(cv="k-fold"), watch).chosen.candidate
@@ -202,11 +213,12 @@ def _against_law(
         misses = regression.response - (np.log(predicted) if regression.structure.is_log else predicted)
     # Exact values leave only rounding, which is as orderly as they are.
     is_exact = misses.var() < 1e-4 * regression.residuals.var()
-    if not (is_exact or (_is_independent(misses) and misses.var() < _AS_CLOSE * regression.noise)):
+    is_close = _is_independent(misses) and misses.var() < _AS_CLOSE * regression.noise
+    if not (is_exact or (is_close and len(misses) >= _ROWS_PER_PARAMETER * law.curve.size)):
         return found
     both = including(found, law, watch)
     of_trend, of_law = both.fold_errors[:, -max(both.fold_errors.shape[1] * 2 // 5, 1) :].sum(axis=1)
-    if not of_law <= of_trend + 1e-20 * both.constant.train_error:
+    if not of_law <= _CLEARLY_BETTER * of_trend + 1e-20 * both.constant.train_error:
         return both
     told = f"The rows follow {law.label}, with errors that are independent from one to the next."
     return replace(both, preferred=1, held_out=None, horizon=None, story=told)

@@ -44,6 +44,10 @@ class Structure:
     effects: tuple[Effect, ...]
 
     @property
+    def is_walk(self) -> bool:
+        return bool(self.wander) and self.errors.is_walk
+
+    @property
     def seasons(self) -> dict[str, float]:
         """The period of each."""
         return {effect.block.season.name: effect.block.season.period for effect in self.effects if effect.block.season}
