@@ -1,14 +1,13 @@
 """From a control's change to the redrawn page, in Chromium: python -m benchmarks.browser [--quick]"""
 
 import subprocess
-import sys
 import tempfile
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import report, table
+from benchmarks.common import QUICK, finish, report, table
 from tests.driving import ROOT, App, chromium, serving
 
 EARLIER = "654fc36"  # the commit whose redraw is to be halved
@@ -115,7 +114,8 @@ def on_a_million_rows(browser, url, folder, sections):
 
 
 if __name__ == "__main__":
-    timed_sections = {"Fit": SECTIONS["Fit"][:1]} if "--quick" in sys.argv else SECTIONS
+    timed_sections = {"Fit": SECTIONS["Fit"][:1]} if QUICK else SECTIONS
     with tempfile.TemporaryDirectory() as scratch, serving() as (server, _), chromium() as launched:
         beside_the_earlier_commit(launched, server, scratch)
         on_a_million_rows(launched, server, scratch, timed_sections)
+    finish()

@@ -19,6 +19,7 @@ from core.tables import column_kind
 
 MOST_POINTS = 400  # a browser's time goes into markers
 MOST_LEVELS = 12
+_WORTH_SAMPLING = 2  # times as many rows
 _CURVE_POINTS = 160
 _ROWS_FOR_A_MEAN = 2_000
 _ROWS_FOR_AN_EFFECT = 100
@@ -55,7 +56,7 @@ class Backdrop:
 def shown_rows(dataset: Dataset, most: int = MOST_POINTS) -> Indices:
     """Every training row or, of a large table, a random sample with the extremes of each column."""
     rows = dataset.training
-    if len(rows) <= most:
+    if len(rows) <= _WORTH_SAMPLING * most:
         return np.arange(len(rows))
     each_end = max(1, most // 100)
     by_y = np.argpartition(rows.y, [each_end, -each_end])
@@ -125,22 +126,19 @@ class Section:
         colours = colour_choices(problem, along)
         place = [feature.name for feature in problem.dataset.features].index(along)
         plain = cls(problem, place, colour_by if colour_by in colours else colours[0], most_points)
-        dots = plain._dots(plain.rows)
-        return plain.with_axes(
-            log_x=plain.feature.log or _spans_decades(dots.x),
-            log_y=isinstance(problem.loss, SquaredLog) or _spans_decades(dots.y, zero_fits=False),
-        )
+        log_x, log_y = plain._reaches(0.1, _SEVERAL_DECADES)
+        return plain.with_axes(log_x=log_x, log_y=log_y)
 
     def with_axes(self, *, log_x: bool, log_y: bool) -> "Section":
         """Logarithmic where that is asked for and `offers_logs` agrees."""
         for_x, for_y = self.offers_logs
-        return replace(self, log_x=log_x and for_x, log_y=log_y and for_y)
+        log_x, log_y = log_x and for_x, log_y and for_y
+        return self if (log_x, log_y) == (self.log_x, self.log_y) else replace(self, log_x=log_x, log_y=log_y)
 
     @cached_property
     def offers_logs(self) -> tuple[bool, bool]:
         """For x and y, whether a logarithmic axis is possible and would show more."""
-        dots, is_logged = self._dots(self.rows), isinstance(self.problem.loss, SquaredLog)
-        return self.feature.log or _is_bunched(dots.x), is_logged or _is_bunched(dots.y, zero_fits=False)
+        return self._reaches(0.25, _BUNCHED)
 
     @property
     def feature(self) -> Feature:
@@ -201,7 +199,7 @@ class Section:
     @cached_property
     def backdrop(self) -> Backdrop:
         dataset = self.problem.dataset
-        training, test = self._dots(self.rows), self._dots(self._test_rows)
+        training, test = self._training_dots, self._dots(self._test_rows)
         if self._zero_at:
             training, test = (replace(dots, x=np.maximum(dots.x, self._zero_at)) for dots in (training, test))
         levels = () if training.levels is None else tuple(sorted(set(training.levels)))
@@ -256,6 +254,18 @@ class Section:
             return np.geomspace(self._zero_at or (low if low > 0 else feature.low), high, _CURVE_POINTS)
         return np.linspace(low, high, _CURVE_POINTS)
 
+    @cached_property
+    def _training_dots(self) -> Dots:
+        return self._dots(self.rows)
+
+    def _reaches(self, share: float, ratio: float) -> tuple[bool, bool]:
+        """Whether x, and y, reach so far above a low quantile. A column that the user logged counts as if it did."""
+        dots, settings = self._training_dots, self.problem.dataset.settings
+        return (
+            self.feature.log or _reach(dots.x, share, zero_fits=True) >= ratio,
+            settings.target in settings.log or _reach(dots.y, share, zero_fits=False) >= ratio,
+        )
+
     def _dots(self, rows: Rows) -> Dots:
         """y is less what the held features add, so that the points lie about the curve."""
         problem, y = self.problem, rows.y
@@ -275,15 +285,9 @@ class Section:
         return Dots(self.feature.decode(rows.x[self.along]), y, levels, sd)
 
 
-def _is_bunched(values: np.ndarray, zero_fits: bool = True) -> bool:
-    """Whether they are sizes, most of which a linear axis would squeeze against zero."""
+def _reach(values: np.ndarray, share: float, *, zero_fits: bool) -> float:
+    """The largest over a low quantile: one value near zero does not make decades. 1 where logarithms do not apply."""
     if values.dtype.kind != "f" or not values.max() > 0 or values.min() < 0 or (values.min() == 0 and not zero_fits):
-        return False
-    return bool(values.max() >= _BUNCHED * np.quantile(values[values > 0], 0.25))
-
-
-def _spans_decades(values: np.ndarray, zero_fits: bool = True) -> bool:
-    """A single value near zero does not make decades, so the lowest tenth is passed over."""
-    if not _is_bunched(values, zero_fits):
-        return False
-    return bool(values.max() >= _SEVERAL_DECADES * np.quantile(values[values > 0], 0.1, method="lower"))
+        return 1.0
+    positive = np.sort(values[values > 0])
+    return float(positive[-1] / positive[int(share * (len(positive) - 1))])

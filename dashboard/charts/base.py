@@ -19,7 +19,7 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down
 _LONGEST_LABEL, _LONGEST_TITLE = 22, 40
 _LETTER_WIDTH = 7  # in pixels
 
-LEGEND: Spec = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "maxheight": 0.25}
+LEGEND: Spec = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "maxheight": 0.25, "itemsizing": "constant"}
 
 
 class Figure(go.Figure):

@@ -35,7 +35,7 @@ _MARKS = {
     "recommended": (PURPLE, "square-open", 24),
     "in use": (GREY, "circle-open", 32),
 }
-_MARKS_LEGEND = LEGEND | {"itemsizing": "constant", "maxheight": 0.4}
+_MARKS_LEGEND = LEGEND | {"maxheight": 0.4}
 
 
 def _marked(search: Search, in_use: Scored | None) -> dict[str, Scored]:
@@ -91,7 +91,7 @@ def error_by_candidate(search: Search, shown: Sequence[Scored], in_use: Scored |
             colour, symbol, size = _MARKS[name]
             at = [loss.readable(each.validation_error)], [shown.index(each)]
             traces.append(points(*at, name, colour, symbol, size * 2 // 3, hoverinfo="skip"))
-    left = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom", "yshift": 9, "showarrow": False}
+    left = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom", "yshift": 11, "showarrow": False}
     names = [left | {"y": place, "text": shortened(each.label, 60)} for place, each in enumerate(shown)]
     across = _error_axis(loss, np.concatenate([train, validation]), search.baseline_error)
     up = axis("", range=[len(shown) - 0.6, -0.8], tickvals=places, ticktext=[""] * len(shown))

@@ -1,6 +1,7 @@
 """A fit in words and numbers."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import pandas as pd
 import streamlit as st
@@ -20,6 +21,7 @@ _SCORE_HELP = {
     "RMSE": "The typical miss, on the scale that the target is fitted on",
     "Accuracy": "The share of rows that get their own class",
 }
+_EQUATIONS: WeakKeyDictionary[Model, str] = WeakKeyDictionary()  # a long one is slow to shorten
 _TONES = {
     "good fit": (st.success, ":material/check_circle:"),
     "diverged": (st.error, ":material/error:"),
@@ -64,7 +66,9 @@ def other_model_notice() -> None:
 
 
 def show_equation(model: Model) -> None:
-    show_code("\n".join(equation(model).lines))
+    if model not in _EQUATIONS:
+        _EQUATIONS[model] = "\n".join(equation(model).lines)
+    show_code(_EQUATIONS[model])
     if model.shortfall:
         st.caption(literal(model.shortfall))
 

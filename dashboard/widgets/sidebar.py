@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from core import Fit
+from core import Fit, explain
 from core.curves.parser import FUNCTIONS
 from core.limits import MAX_DEGREE
 from core.settings import AUTO, DEFAULTS, NAMED_CURVES, SPECS, STOP_RULES
@@ -54,6 +54,7 @@ class Controls:
     def __init__(self) -> None:
         self._settings, self._table = visit().settings, loaded()
         self._slots: dict[str, Any] = {}
+        self._season: Any = None  # only the fit can tell whether the table is a series
         page = visit().page
         descends, validates = page in ("Fit", "Descent"), page in ("Fit", "Validate")
         with st.sidebar, st.container(gap="xsmall"):
@@ -78,6 +79,9 @@ class Controls:
         for name, slot in self._slots.items():
             if words := _CHOSEN[name](fit):
                 slot.caption(literal(words))
+        if self._season and explain.is_seasonal(fit.model):
+            with self._season:
+                self._plain("season")
 
     def _columns(self) -> None:
         settings, table = self._settings, self._table
@@ -96,11 +100,13 @@ class Controls:
             self._text("parameters", SPECS["parameters"].help)
         if shape == "additive":
             self._plain("rung")
-        if shape == "seasonal":
+        if shape == "seasonal" or settings.season != AUTO:
             self._plain("season")
+        elif shape == AUTO:
+            self._season = st.empty()
         if shape in (AUTO, "polynomial"):
             self._bound(st.select_slider, "degree", options=[AUTO, *range(MAX_DEGREE + 1)])
-        if shape in (AUTO, "polynomial", "spline") and 0 < len(self._features_of("category")) < len(settings.features):
+        if shape in ("polynomial", "spline") and 0 < len(self._features_of("category")) < len(settings.features):
             self._plain("per_level")
         if shape in (AUTO, "polynomial", "spline", "additive"):
             self._plain("penalty")

@@ -129,7 +129,7 @@ def _show_ending(fit: Fit) -> None:
 
 def _meaning_of_theta(fit: Fit) -> str:
     if not fit.problem.curve.is_linear:
-        return "θ is the curve's own parameters."
+        return "θ is the curve's own parameters. Zero would be no curve at all, so that start is a rough guess."
     if fit.settings.standardised or fit.problem.degree is None:
         return "θ multiplies standardised terms."
     return "θ multiplies the raw powers of x."

@@ -15,7 +15,7 @@ from dashboard.session.current import literal, visit, working
 from dashboard.widgets.chart import chart, in_rows
 from dashboard.widgets.inputs import switch
 
-_SHOWN_AT_FIRST = {"features": 6, "products": 3}
+_SHOWN_AT_FIRST = {"features": 9, "products": 3}
 _MOST_SHOWN = 60
 
 
@@ -45,7 +45,8 @@ def show(fit: Fit) -> None:
     with right:
         if not fit.problem.loss.classes:
             chart(pictures.predicted_picture(fit), "Predicted against actual values")
-        for option in simpler:
+    for place, option in in_rows(simpler):
+        with place, st.container(gap="xsmall"):
             change = act(partial(visit().change, **option.changes))
             st.button(f"Simpler: {literal(option.label[0].lower() + option.label[1:])}", on_click=change)
             st.caption(literal((f"Without {', '.join(option.dropped)}. " if option.dropped else "") + option.cost))
@@ -70,6 +71,6 @@ def _effects(effects: Effects, strongest: tuple[str, ...]) -> None:
 
 def _some(names: list[str], kind: str) -> list[str]:
     few, many = _SHOWN_AT_FIRST[kind], min(len(names), _MOST_SHOWN)
-    return names[
-        : many if many > few and switch(f"Draw {many} {kind} here, and not only {few}", f"all-{kind}") else few
-    ]
+    if many > few and switch(f"Draw {many} {kind} here, and not only {few}", f"all-{kind}"):
+        return names[:many]
+    return names[:few]
