@@ -143,7 +143,8 @@ def c(jobs, folder):
             return f'printf("%.17g ", {job.function}({arguments}));\n'
         return f"""{{ double p[20]; const char *label = predict({arguments}); probabilities({arguments}, p);
             double number = NAN; for (int k = 0; k < {len(job.classes)}; k++) if (label == classes[k]) number = k;
-            printf("%g ", number); for (int k = 0; k < {len(job.classes)}; k++) printf("%.17g ", label ? p[k] : NAN); }}"""
+            printf("%g ", number);
+            for (int k = 0; k < {len(job.classes)}; k++) printf("%.17g ", label ? p[k] : NAN); }}"""
 
     # Each export comes first in a file of its own, so that a header it forgets is missed.
     for number, job in enumerate(jobs):

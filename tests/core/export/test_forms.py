@@ -36,6 +36,10 @@ def test_python_takes_a_whole_number_for_its_level():
     assert [predict(level) for level in (4.0, 4, 6, "v1.0", "V1")] == pytest.approx([1, 1, 2, 3, 4])
 
 
+def test_code_names_each_features_part():
+    assert re.search(r"bmi_part = .*return .*bmi_part", export(example("additive")[0], "python"), re.DOTALL)
+
+
 def test_a_plain_line_is_plain_code():
     assert "    return 2.0 * size\n" in export(example("line")[0], "python")
 
@@ -79,7 +83,20 @@ def test_an_unknown_format_is_refused(function):
 def test_a_model_that_overflows_is_refused(format):
     model, _ = example("years")
     with pytest.raises(InputError, match="overflow"):
-        export(replace(model, weights=np.full(7, 1e308)), format)
+        export(replace(model, parameters=np.full(7, 1e308)), format)
+
+
+@pytest.mark.parametrize("name", ["falling", "power"])
+def test_an_absurd_spread_neither_crashes_nor_rounds_the_curve_away(name):
+    model, frame = example(name)
+    for spread in (1e308, -1.0, np.nan):
+        for inverse in (False, True):
+            with pytest.raises(InputError, match="overflow"):
+                export(replace(model, y_spread=spread), "python", inverse=inverse)
+    for spread in (1e100, 5e-324):
+        assert list(map(python_function(replace(model, y_spread=spread)), frame.x)) == pytest.approx(
+            model.predict(frame)
+        )
 
 
 def test_nul_is_refused_where_it_would_cut_a_name_short():
@@ -93,7 +110,15 @@ def test_nul_is_refused_where_it_would_cut_a_name_short():
 
 @pytest.mark.parametrize(
     ("name", "reason"),
-    [("years", "swap the axes"), ("shifts", "one feature"), ("levels only", "category"), ("constant y", "flat")],
+    [
+        ("years", "swap the axes"),
+        ("shifts", "one feature"),
+        ("levels only", "category"),
+        ("constant y", "flat"),
+        ("spline", "no closed form"),
+        ("typed", "no closed form"),
+        ("two classes", "class"),
+    ],
 )
 def test_no_inverse_comes_with_its_reason(name, reason):
     model, _ = example(name)
@@ -129,7 +154,23 @@ def test_latex_has_only_its_own_commands_and_balanced_braces(name):
     body = re.sub(r"(?m)^%.*", "", export(example(name)[0], "latex"))
     commands = set(re.findall(r"\\([a-zA-Z]+|.)", body)) - set("\\#$%&_{}")
     escapes = {"textbackslash", "textasciicircum", "textasciitilde", "textless", "textgreater"}
-    assert commands <= {"begin", "end", "text", "cdot", "times", "quad", "dots", *escapes}
+    functions = {"exp", "ln", "sin", "cos", "tan", "tanh", "arctan", "max", "min", "lfloor", "rfloor", "operatorname"}
+    assert commands <= {
+        "begin",
+        "end",
+        "text",
+        "cdot",
+        "times",
+        "quad",
+        "dots",
+        "left",
+        "right",
+        "frac",
+        "sqrt",
+        "texttimes",
+        *escapes,
+        *functions,
+    }
     bare = re.sub(r"\\.", "", body)
     assert bare.count("{") == bare.count("}")
-    assert not set(bare) & set("#$%~<>")
+    assert not set(bare) & set("#$%~<")

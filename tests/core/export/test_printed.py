@@ -9,29 +9,61 @@ from tests.core.export.examples import NAMES, UNIT, YEARS, disagreement, example
 
 FIVE_POINTS = {"x": np.arange(1, 6)}, [11, 27, 42, 44, 45]
 TYPED = str.maketrans("−·⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", "-*01234567890123456789")
+FUNCTIONS = {
+    name: getattr(np, name) for name in ("exp", "sin", "cos", "tan", "tanh", "atan", "abs", "floor", "mod", "sqrt")
+}
+FUNCTIONS |= {"ln": np.log, "max": np.maximum, "min": np.minimum}
+FUNCTIONS["month"] = lambda days: (pd.Timestamp(0) + pd.to_timedelta(days, "D")).dt.month
 
 
 def typed_back(shown, frame):
     """The equation's values, worked out from its text alone."""
     names = {name: column if column.dtype.kind not in "iu" else column.astype(float) for name, column in frame.items()}
+    names |= FUNCTIONS
 
-    def value(text):
-        text = re.sub(r"\[(\w+) = ([^]]+)]", r"(\1 == '\2')", text)
-        return eval(re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", r"**\g<0>", text).translate(TYPED), names)
+    def in_python(text):
+        text = re.sub(r"\bf\(([^)]*)\)", lambda part: "f_" + re.sub(r"\W", "_", part[1]), text)
+        text = re.sub(r"\[(\w+) = ([^]]+)]", r"(\1 == '\2')", re.sub(r"\[(\w+) is empty]", r"\1.isna()", text))
+        text = re.sub(r"\[([^]]+)]", lambda test: f"({test[1].replace(' = ', ' == ')})", text)
+        return re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", r"**\g<0>", text).translate(TYPED).replace("^", "**").replace("√", "sqrt")
 
     for line in reversed(shown.where):
         symbol, meaning = line.split(" = ", 1)
         if date := re.fullmatch(r"(\w+) in (\w+) since (.*)", meaning):
-            names[symbol.translate(TYPED)] = (frame[date[1]] - pd.Timestamp(date[3])) / pd.Timedelta(1, date[2])
-        elif symbol.translate(TYPED).isidentifier():
-            names[symbol.translate(TYPED)] = value(meaning)
-    return np.asarray(value(shown.text.split(" = ", 1)[1]), dtype=float)
+            names[in_python(symbol)] = (frame[date[1]] - pd.Timestamp(date[3])) / pd.Timedelta(1, date[2])
+        elif in_python(symbol).isidentifier() and "probability" not in meaning:
+            names[in_python(symbol)] = eval(in_python(meaning), names)
+    return np.asarray(eval(in_python(re.sub(r"^(P\(.*?\)|\w+) = ", "", shown.text)), names), dtype=float)
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "awkward"])
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "awkward" and "classes" not in name])
 def test_typed_back_in_it_is_the_curve(name):
     model, frame = example(name)
+    for feature in model.features:
+        frame = frame[frame[feature.name].isin(feature.levels) if feature.is_category else frame[feature.name].notna()]
     assert disagreement(model, typed_back(equation(model), frame), frame) < 2e-7
+
+
+def test_two_classes_are_a_probability_and_a_rule():
+    model, frame = example("two classes")
+    shown = equation(model)
+    assert shown.text == 'P(y = say "no") = 1 / (1 + exp(-z))'
+    assert shown.where[0] == """y = say "no" from a probability of 0.3 up, and otherwise it's"""
+    assert typed_back(shown, frame) == pytest.approx(model.evaluate(model.encode(frame)), abs=2e-7)
+
+
+def test_more_classes_are_log_odds_against_the_first():
+    shown = equation(example("additive classes")[0])
+    assert shown.text == "P(y = a) = 1 / (1 + exp(z₁) + exp(z₂) + exp(z₃))"
+    assert len({line.split(" = ")[0] for line in shown.where if line.startswith("f(")}) == 3 * 6
+
+
+def test_a_long_equation_goes_by_feature_and_names_each_knot_once():
+    shown = equation(example("long additive")[0])
+    assert " + f(region) + f(bmi) + f(day) + " in shown.text
+    assert next(line for line in shown.where if line.startswith("f(bmi) = ")).count("max(") == 75
+    assert max(map(len, shown.lines)) <= 110
+    assert " ".join(shown.lines).split() == " ".join([shown.text, *shown.where]).split()
 
 
 @pytest.mark.parametrize(
@@ -82,7 +114,7 @@ def test_a_penalty_on_uncentred_powers_is_shown_on_them(settings):
     model, _ = fitted(*FIVE_POINTS, degree=4, penalty="lasso", lambda_=20, **settings)
     shown = equation(model)
     assert not shown.centred
-    assert shown.text.count(" 0·") == np.count_nonzero(model.weights[1:] == 0) > 0
+    assert shown.text.count(" 0·") == np.count_nonzero(model.parameters[1:] == 0) > 0
 
 
 def test_zeros_on_raw_powers_are_named_where_the_curve_must_be_centred():

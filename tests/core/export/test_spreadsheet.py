@@ -1,20 +1,26 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace as replace_fields
 
 from core import InputError
+from core.curves.spline import level_terms
 from core.export import export, usage
-from tests.core.export.engines import calculate
-from tests.core.export.examples import NAMES, TOO_LONG_FOR_A_CELL, example, fitted, one_feature
+from tests.core.export.examples import NAMES, TOO_LONG_FOR_A_CELL, example, fitted, one_feature, wide, with_curve
 
 STRING = r'"((?:[^"]|"")*)"'
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name not in TOO_LONG_FOR_A_CELL])
 def test_the_formula_keeps_to_excels_limits(name):
-    formula = export(example(name)[0], "excel")
+    for formula in export(example(name)[0], "excel").split("\t"):
+        assert_within_limits(formula)
+
+
+def assert_within_limits(formula):
     assert formula.startswith("=")
     assert formula.isprintable()
     assert len(formula) <= 8192
@@ -23,6 +29,30 @@ def test_the_formula_keeps_to_excels_limits(name):
     assert "^" not in arithmetic
     assert all(len(number.replace(".", "").strip("0")) <= 15 for number in re.findall(r"[\d.]+", arithmetic))
     assert np.cumsum([(each == "(") - (each == ")") for each in arithmetic]).max(initial=0) <= 64
+    while innermost := re.search(r"\([^()]*\)", arithmetic):
+        assert innermost[0].count(",") < 255
+        arithmetic = arithmetic.replace(innermost[0], "")
+
+
+def test_no_function_gets_more_than_255_arguments():
+    model, _ = wide(300, 0)
+    assert_within_limits(formula := export(model, "excel"))
+    assert formula.count('<>""') == 300
+
+
+def test_two_hundred_levels_fit_in_a_row_of_cells():
+    model, _ = example("additive")
+    kind = replace(model.features[1], levels=tuple(f"a rather long job title {number}" for number in range(200)))
+    curve = replace_fields(model.curve, terms=(*model.curve.terms, *level_terms(kind, 1)))
+    features = (model.features[0], kind, *model.features[2:])
+    model = with_curve(model, curve, np.linspace(1, 2, curve.size), features=features)
+    for formula in export(model, "excel").split("\t"):
+        assert_within_limits(formula)
+    assert "paste this row of formulas into F2" in usage(model, "excel")
+
+
+def test_a_model_of_classes_says_which_cell_gives_what():
+    assert "C2 gives 'y', and D2 to F2 the probabilities of" in usage(example("three classes")[0], "excel")
 
 
 def test_a_formula_too_long_for_a_cell_is_refused():
@@ -41,13 +71,8 @@ def test_the_decimal_comma_changes_numbers_and_separators_but_not_text():
 
 def test_features_take_the_cells_to_the_right():
     model, _ = fitted({"a": [0, 1, 0, 1], "b": [0, 0, 1, 1]}, [0, 2, 3, 5], degree=1)
-    assert calculate(export(model, "excel", cell=" z10"), [{"Z10": 10, "AA10": 100}]) == [320]
+    assert export(model, "excel", cell=" z10") == '=IF(AND(Z10<>"",AA10<>""),2*Z10+3*AA10,NA())'
     assert "Put 'a' in $Z$10, 'b' in $AA$10" in usage(model, "excel", cell="$Z$10")
-
-
-def test_an_empty_cell_is_not_zero():
-    values = calculate(export(example("line")[0], "excel"), [{"A2": None}, {"A2": "n/a"}, {"A2": 0}])
-    np.testing.assert_equal(values, [np.nan, np.nan, 0])
 
 
 @pytest.mark.parametrize("cell", ["", "A", "2", "A0", "XFE1", "A1048577", "A1:B2", "A1)+EVIL(", "XFD1", "Ä1"])

@@ -68,3 +68,11 @@ def test_what_cannot_be_solved_is_refused():
     for features, y, reason in [(["a", "b"], 1, "one feature"), (["kind"], 1, "category"), (["a"], np.nan, "finite")]:
         with pytest.raises(core.InputError, match=reason):
             solve_for_x(core.fit(frame, target="y", features=features, degree=1).model, y)
+
+
+def test_a_curve_that_is_no_polynomial_has_all_its_roots_found():
+    x = np.linspace(0, 20, 200)
+    model = core.fit(pd.DataFrame({"x": x, "y": 3 * np.sin(x)}), target="y", curve="sinusoid").model
+    turns = 2 * np.pi * np.arange(4)
+    expected = np.sort(np.concatenate([np.pi / 6 + turns, 5 * np.pi / 6 + turns[:3]]))
+    assert solve_for_x(model, 1.5) == pytest.approx(expected, abs=1e-7)
