@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.curves.expression import Expression, call, input_at, number, parameter_at, product, substituted, total
+from core.curves.expression import Expression, call, input_at, number, parameter_at, product, total
 from core.curves.formula import Formula
 from core.curves.polynomial import Polynomial
 from core.dataset.features import Feature
@@ -14,7 +14,7 @@ from core.export.polynomial import written
 from core.export.program import CurveWriter, Program, refusing_overflow
 from core.export.rounding import FIFTEEN_DIGITS, READABLE, Precision, shortened, shortest
 from core.export.text import mention, training_range, unused, value_of
-from core.export.trees import folded, rewritten, value_at
+from core.export.trees import folded, replaced, rewritten, value_at
 from core.model import Model
 from core.model.calibration import reading_feature
 from core.model.roots import FLAT, why_not_one_x
@@ -118,7 +118,7 @@ def _of_any(writer: CurveWriter, y: Expression) -> Expression:
     forward = rewritten(curve.expression(model.parameters), folded)
     if isinstance(curve, Formula) and curve.inverse is not None and list(forward.walk()).count(_X) > 1:
         leaves = {_X: y} | {parameter_at(place): number(value) for place, value in enumerate(model.parameters)}
-        tree = rewritten(substituted(curve.inverse, lambda leaf: leaves.get(leaf, leaf)), folded)
+        tree = rewritten(replaced(curve.inverse, leaves), folded)
         reached = [model.evaluate(writer.x)]
         return shortened(tree, lambda each: value_at(forward, [value_at(each, reached)]), writer.tolerance)
     for node in forward.walk():

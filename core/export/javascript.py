@@ -11,7 +11,7 @@ function level_of(value, levels, other) {
     const matching = (key) => levels.filter(([level]) => key(level) === key(value));
     const found = [tidy, (text) => tidy(text).toLowerCase()].map(matching).find((each) => each.length === 1);
     const number = found ? found[0][1] : other;
-    if (number < 0) throw new RangeError(`${value} is not one of ${levels.map(([level]) => level).join(", ")}`);
+    if (number === -1) throw new RangeError(`${value} is not one of ${levels.map(([level]) => level).join(", ")}`);
     return number;
 }"""
 

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from core.curves.basis import Basis
-from core.curves.expression import ONE, ZERO, Expression, call, number, parameter_at, substituted, total
+from core.curves.expression import ONE, ZERO, Expression, call, input_at, number, parameter_at, total
 from core.curves.polynomial import Polynomial
 from core.dataset.features import Feature
 from core.errors import InputError
@@ -24,6 +24,7 @@ from core.export.trees import (
     folded,
     guarded,
     repeated,
+    replaced,
     rewriting,
     rewritten,
     summed,
@@ -95,8 +96,8 @@ def program_of(model: Model, precision: Precision) -> Program:
         writer = CurveWriter(model, precision)
         curves = [writer.curve(parameters) for parameters in np.atleast_2d(model.parameters)]
     classes, steps = model.loss.classes, writer.steps
-    results = model.loss.link_expressions([parameter_at(place) for place in range(len(curves))])
-    if results != [parameter_at(0)]:
+    raw = [parameter_at(place) for place in range(len(curves))]
+    if (results := model.loss.link_expressions(raw)) != raw:
         for curve, name in zip(curves, classes[1:] if len(curves) > 1 else [""], strict=True):
             if curve.operands and (classes or len(branches([curve])) > _FEW_NODES):
                 steps[curve] = Step("score", name)
@@ -104,9 +105,7 @@ def program_of(model: Model, precision: Precision) -> Program:
         results = _textbook_probabilities(len(curves))
     elif len(classes) == 2:
         results = [1 - results[0], results[0]]
-    results = [
-        substituted(tree, lambda leaf: curves[leaf.place] if leaf.op == "parameter" else leaf) for tree in results
-    ]
+    results = [replaced(tree, dict(zip(raw, curves, strict=True))) for tree in results]
     output = Feature(model.target, "category" if classes else "number", levels=classes, format=model.target_format)
     remarks = (model.shortfall,) if model.shortfall else ()
     threshold = getattr(model.loss, "threshold", None)
@@ -166,8 +165,21 @@ class CurveWriter:
             return form.term_by_term(bool(model.lambda_ and model.settings.l1_share)) if is_read else form.horner()
         if isinstance(curve, Basis):
             return self._by_feature(curve, parameters)
-        tree = self.short(rewritten(curve.expression(parameters), folded))
-        return tree if is_read else guarded(tree, model.features)
+        tree = rewritten(curve.expression(parameters), folded)
+        return self._by_level(tree) if is_read else guarded(self.short(tree), model.features)
+
+    def _by_level(self, tree: Expression) -> Expression:
+        """A formula whose parameters differ by level reads best as a curve for each."""
+        features = self.model.features
+        categories = [place for place in tree.places("input") if features[place].is_category]
+        if len(categories) != 1:
+            return self.short(tree)
+        category, summands = input_at(categories[0]), []
+        for level, name in enumerate(features[category.place].levels):
+            curve = self.short(rewritten(replaced(tree, {category: number(level)}), folded))
+            self.steps[curve] = Step("part", name)
+            summands.append(call("multiply", call("equals", category, level), curve))
+        return total(summands)
 
     def short(self, tree: Expression, shares: int = 1) -> Expression:
         """With one of so many shares of the tolerance."""

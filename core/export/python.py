@@ -40,8 +40,8 @@ class Python(Function):
         abs="abs({0})",
         max="max({0}, {1})",
         min="min({0}, {1})",
-        greater="({0} > {1})",
-        equals="({0} == {1})",
+        greater="float({0} > {1})",
+        equals="float({0} == {1})",
         if_zero="({1} if {0} == 0 else {2})",
     )
 

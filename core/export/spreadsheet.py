@@ -105,6 +105,8 @@ class Spreadsheet(Printer):
 
     def _if_known(self, known: str, tree: Expression) -> str:
         value, output = self.text(tree), self.program.output
+        if tree.op in ("equals", "greater", "is_empty"):
+            value += "+0"  # or it would show as TRUE
         if output.kind == "date":
             day, seconds = self._anchor(output)
             value = f"{day}+(({value})*{SECONDS_IN[output.unit]}{self._signed(seconds)})/86400"
@@ -158,8 +160,11 @@ class Spreadsheet(Printer):
 
     def _tests(self, place: int, levels: set[int]) -> list[str]:
         cell, tests = f"TRIM({self.cells[place]})", []
-        for spelling in self.spellings[place]:
-            for text in tidied(re.sub(" +", " ", spelling.text)) if spelling.level in levels else ():
+        for spelling in (each for each in self.spellings[place] if each.level in levels):
+            texts = tidied(re.sub(" +", " ", spelling.text))
+            if self.point == "," and re.fullmatch(r"-?\d+\.\d*[1-9]", spelling.text):
+                texts.append(spelling.text.replace(".", ","))  # as a cell that holds that number gives it
+            for text in texts:
                 lowered = _string(text.lower()) if text.isascii() else f"LOWER({_string(text)})"
                 tests.append(
                     self.call("EXACT", cell, _string(text)) if spelling.is_exact else f"{self.keys[place]}={lowered}"

@@ -41,7 +41,20 @@ class Sql(Printer):
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
-        self.results, self.steps = program.in_steps(without_calendar)
+        self.results, steps = program.in_steps(without_calendar)
+        nodes = branches(self.results)
+        # A call may write its operand several times, so one that has calls of its own must go by a name.
+        repeating = (
+            node for node in nodes if self.calls.get(node.op, "").count("{0}") > 1 and not _is_whole_power(node)
+        )
+        self.nested = [
+            each
+            for node in repeating
+            for each in node.operands
+            if any(inner.operands for inner in each.operands) or each.op in self.calls
+        ]
+        steps = dict.fromkeys(self.nested, "step") | steps
+        self.steps = {node: steps[node] for node in nodes if node in steps}
         self.readings = [self._read(feature) for feature in self.inputs]
         self.columns = self.readings  # what each input goes by
 
@@ -52,15 +65,18 @@ class Sql(Printer):
         first, last = node.operands[0], node.operands[-1]
         if node.op == "divide" and last.op != "number":
             return f"{self.text(first, PRODUCT)} / NULLIF({self.text(last)}, 0)", PRODUCT
-        if node.op == "power" and last.op == "number" and last.value > 0 and last.value.is_integer():
+        if _is_whole_power(node):
             return f"POWER({self.text(first)}, {last.place})", ATOM
+        if node.op == "power" and last.op == "number" and not last.value.is_integer():
+            base = self.text(first)
+            return (
+                f"POWER(CASE WHEN {base} {'>=' if last.value > 0 else '>'} 0 THEN {base} END, {self.text(last)})",
+                ATOM,
+            )
         return super().operation(node)
 
     def source(self) -> str:
         program, output = self.program, self.program.output
-        is_short = (
-            not output.levels and "month" not in program.operations and len(plain := self._plain()) < _LONGEST_PLAIN
-        )
         notes = list(_DATES) if program.has("date") else []
         if any(feature.is_category and feature.other is None for feature in self.inputs):
             notes.insert(0, "A level that is not listed gives NULL.")
@@ -68,16 +84,18 @@ class Sql(Printer):
             notes.append("The result is ISO text, from SQLite.")
         if output.levels:
             notes.append("It reads the table t. To keep more of its columns, add them to the last SELECT.")
-        comment = "\n   ".join(program.comment([], notes)).replace("\n   \n", "\n\n")
-        return f"/* {comment} */\n" + (plain if is_short else self._in_layers())
+        comment = "/* " + "\n   ".join(program.comment([], notes)).replace("\n   \n", "\n\n") + " */\n"
+        if output.levels:
+            return comment + self._query()
+        if not self.nested and len(plain := self._value(self.results[0])) < _LONGEST_PLAIN:
+            return comment + f"({plain})"
+        layers = self._layers()
+        return comment + f"({_with(layers, '')}\nSELECT {self._value(self.results[0])}\nFROM _layer{len(layers)})"
 
     def usage(self) -> str:
         columns = ", ".join(mention(feature.name) for feature in self.inputs)
         how = "Run it with your table's name for t," if self.program.output.levels else "Put it after SELECT,"
         return f"{how} on a table that has {columns}. A row that has no answer gives NULL."
-
-    def _plain(self) -> str:
-        return f"({self._value(self.results[0])})"
 
     def _value(self, tree: Expression) -> str:
         output = self.program.output
@@ -91,43 +109,36 @@ class Sql(Printer):
         needed = [f"{name} IS NOT NULL" for place, name in enumerate(self.columns) if input_at(place) not in used]
         return "CASE WHEN " + "\n  AND ".join(needed) + f"\nTHEN {value}\nEND" if needed else value
 
-    def _in_layers(self) -> str:
+    def _layers(self) -> list[list[str]]:
         """A column can use only those of an earlier SELECT, so each step comes a layer after the last that it needs."""
-        output, identifiers = self.program.output, Identifiers()
+        identifiers = Identifiers()
         self.columns = ["_" + identifiers.new(feature.name) for feature in self.inputs]
         self.names = {node: "_" + identifiers.new(name) for node, name in self.steps.items()}
-        layers = defaultdict(
-            list, {0: [f"{value} AS {name}" for value, name in zip(self.readings, self.columns, strict=True)]}
-        )
+        layers = {0: [f"{value} AS {name}" for value, name in zip(self.readings, self.columns, strict=True)]}
         depths: dict[Expression, int] = {}
         for node in branches(self.results):
             depths[node] = max((depths[operand] for operand in node.operands), default=0) + (node in self.names)
             if node in self.names:
-                layers[depths[node]].append("\n    ".join(self.summands(node)) + f" AS {self.names[node]}")
-        selects = [",\n  ".join(["*", *layers[depth]]) + f"\n  FROM _layer{depth - 1}" for depth in range(len(layers))]
-        if not output.levels:
-            selects[0] = ",\n  ".join(layers[0])
-            return f"({_with(selects, 'AS')}\nSELECT {self._value(self.results[0])}\nFROM _layer{len(selects) - 1})"
+                layers.setdefault(depths[node], []).append(
+                    "\n    ".join(self.summands(node)) + f" AS {self.names[node]}"
+                )
+        return list(layers.values())
 
-        names = [_quoted(f"probability_{label}") for label in output.levels]
-        chances = [f"{self._value(tree)} AS {name}" for tree, name in zip(self.results, names, strict=True)]
-        selects[0] = ",\n  ".join(["*", *layers[0]]) + "\n  FROM t"
-        selects.append(",\n  ".join(["*", *chances]) + f"\n  FROM _layer{len(selects) - 1}")
-        shown = [*(_quoted(feature.name) for feature in self.inputs), f"{self._class(names)} AS prediction", *names]
-        # Otherwise a database would write each step out again wherever it is used.
-        return (
-            f"{_with(selects, 'AS MATERIALIZED')}\nSELECT " + ",\n  ".join(shown) + f"\nFROM _layer{len(selects) - 1}"
-        )
-
-    def _class(self, chances: list[str]) -> str:
-        """The first class that no later one beats."""
+    def _query(self) -> str:
+        labels, layers = self.program.output.levels, self._layers()
+        chances = [f"_{place}" for place in range(len(labels))]  # SQLite would take probability_a for probability_A
+        layers.append([f"{self._value(tree)} AS {name}" for tree, name in zip(self.results, chances, strict=True)])
+        # The answer is the first class that no later one beats.
         tests = [
             " AND ".join(f"{each} >= {later}" for later in chances[place + 1 :]) for place, each in enumerate(chances)
         ]
         tests[-1] = f"{chances[-1]} IS NOT NULL"
         if self.program.threshold is not None:
             tests[0] = f"{chances[1]} < {self.program.threshold}"
-        return _case(list(zip(tests, map(_string, self.program.output.levels), strict=True)))
+        shown = [_quoted(feature.name) for feature in self.inputs]
+        shown.append(_case(list(zip(tests, map(_string, labels), strict=True))) + " AS prediction")
+        shown += [f"{each} AS {_quoted('probability_' + label)}" for each, label in zip(chances, labels, strict=True)]
+        return f"{_with(layers, 't')}\nSELECT " + ",\n  ".join(shown) + f"\nFROM _layer{len(layers)}"
 
     def _read(self, feature: Feature) -> str:
         column = _quoted(feature.name)
@@ -145,8 +156,22 @@ class Sql(Printer):
         return f"CASE WHEN COALESCE(CAST({column} AS TEXT), '') = '' THEN {self.number(feature.fill)} ELSE {value} END"
 
 
-def _with(selects: list[str], keyword: str) -> str:
-    return "WITH " + ",\n".join(f"_layer{depth} {keyword} (SELECT\n  {each})" for depth, each in enumerate(selects))
+def _is_whole_power(node: Expression) -> bool:
+    exponent = node.operands[-1]
+    return node.op == "power" and exponent.op == "number" and exponent.value > 0 and exponent.value.is_integer()
+
+
+def _with(layers: list[list[str]], table: str) -> str:
+    """With no table, the first layer reads the row of the query around it."""
+    # Unless it is materialised, a layer is written out again at each use, which for many classes never ends.
+    keyword, clauses = "AS MATERIALIZED" if table else "AS", []
+    for depth, columns in enumerate(layers, 1):
+        listed = ",\n  ".join(columns)
+        clauses.append(
+            f"_layer{depth} {keyword} (SELECT" + (f" *,\n  {listed}\n  FROM {table})" if table else f"\n  {listed})")
+        )
+        table = f"_layer{depth}"
+    return "WITH " + ",\n".join(clauses)
 
 
 def _case(choices: list[tuple[str, str]], otherwise: object = None) -> str:
@@ -156,6 +181,8 @@ def _case(choices: list[tuple[str, str]], otherwise: object = None) -> str:
 
 def _level(feature: Feature) -> str:
     text = f"TRIM(COALESCE(CAST({_quoted(feature.name)} AS TEXT), ''))"
+    if any(" " in level for level in feature.levels):
+        text = f"REPLACE({text}, '  ', ' ')"
     options = defaultdict(list)
     for each in spellings(feature):
         for level in tidied(each.text):

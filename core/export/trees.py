@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from core.curves.expression import ONE, Expression, call, evaluate, input_at, number, product, total
+from core.curves.expression import ONE, Expression, call, evaluate, input_at, number, product, substituted, total
 from core.dataset.features import Feature
 
 _LARGEST_EXPONENT = 700  # exp overflows at 710, which Python, PostgreSQL and spreadsheets treat as an error
@@ -44,6 +44,10 @@ def rewriting(trees: Iterable[Expression], rule: Rule) -> dict[Expression, Expre
 
 def rewritten(tree: Expression, rule: Rule) -> Expression:
     return rewriting([tree], rule)[tree]
+
+
+def replaced(tree: Expression, leaves: dict[Expression, Expression]) -> Expression:
+    return substituted(tree, lambda leaf: leaves.get(leaf, leaf))
 
 
 def value_at(tree: Expression, x: object = ()) -> np.ndarray:

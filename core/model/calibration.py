@@ -1,6 +1,6 @@
 """Calibration: the x behind each new reading of y, with an interval.
 
-The interval holds every x at which the reading lies inside the prediction band (Graybill's inversion interval). So it
+The interval is the stretch of x over which the reading stays inside the prediction band: an inversion interval. So it
 is lopsided where the curve bends, and open where the curve levels off.
 """
 
@@ -89,8 +89,8 @@ class _Stretch:
         under, over = np.sort(self.sign * np.array(self.band), axis=0)
         # Where the curve itself ends at 0, so does the interval.
         least = 0.0 if self.x[0] == 0 else np.nan
-        low = np.interp(self.sign * readings, np.fmax.accumulate(over), self.x, left=least, right=np.nan)
-        high = np.interp(self.sign * readings, np.fmin.accumulate(under[::-1])[::-1], self.x, left=np.nan, right=np.nan)
+        low = np.interp(self.sign * readings, np.fmin.accumulate(over[::-1])[::-1], self.x, left=least, right=np.nan)
+        high = np.interp(self.sign * readings, np.fmax.accumulate(under), self.x, left=np.nan, right=np.nan)
         return low, high
 
 

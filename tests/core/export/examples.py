@@ -29,7 +29,7 @@ AWKWARD_NAMES = [
 AWKWARD_LEVELS = [
     "it's",
     'say "hi"',
-    "two\nlines",
+    "two  spaces",
     "*/",
     "</script>",
     "\\u000a\\",

@@ -3,6 +3,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, timezone
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from core import InputError, load_model
@@ -32,7 +33,9 @@ def test_python_does_not_take_a_missing_value_for_a_level():
 
 
 def test_python_takes_a_whole_number_for_its_level():
-    predict = python_function(fitted({"x": ["4", "6.0", "v1.0", "v1"] * 2}, [1, 2, 3, 4] * 2, degree=1)[0])
+    predict = python_function(
+        fitted({"x": pd.Categorical(["4", "6.0", "v1.0", "v1"] * 2)}, [1, 2, 3, 4] * 2, degree=1)[0]
+    )
     assert [predict(level) for level in (4.0, 4, 6, "v1.0", "V1")] == pytest.approx([1, 1, 2, 3, 4])
 
 
@@ -174,3 +177,8 @@ def test_latex_has_only_its_own_commands_and_balanced_braces(name):
     bare = re.sub(r"\\.", "", body)
     assert bare.count("{") == bare.count("}")
     assert not set(bare) & set("#$%~<")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_an_export_grows_in_step_with_the_classes(format):
+    assert len(export(example("twenty classes")[0], format)) < 20_000

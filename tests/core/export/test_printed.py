@@ -143,3 +143,9 @@ def test_a_helper_symbol_is_never_a_column_name():
 )
 def test_a_name_that_reads_as_arithmetic_is_quoted(name, written):
     assert equation(fitted({name: UNIT}, 2 * UNIT, degree=1)[0]).text == f"y = 2·{written}"
+
+
+def test_a_curve_for_each_level_is_written_out_for_each():
+    shown = equation(example("doses by run")[0])
+    assert shown.text == "y = [run = down]·f(down) + [run = up]·f(up)"
+    assert re.fullmatch(r"f\(up\) = [-.\d]+ \+ [.\d]+ / \(1 \+ \([.\d]+ / dose\)\^[.\d]+\)", shown.where[1])

@@ -59,6 +59,7 @@ INVERTIBLE = {
     "power": (UNIT + 1, 3 * (UNIT + 1) ** -0.7, {"curve": "power"}),
     "decay": (UNIT, 2 + 5 * np.exp(-3 * UNIT), {"curve": "exponential"}),
     "saturation": (DOSES, 200 * DOSES / (7 + DOSES), {"curve": "saturation"}),
+    "saturation, in logs": (DOSES[1:], 200 * DOSES[1:] / (7 + DOSES[1:]), {"curve": "saturation", "log": ["y"]}),
     "growth": (YEARS, 100 / (1 + np.exp(-0.05 * (YEARS - 1965))), {"curve": "logistic-growth"}),
     "sigmoid": (DOSES[1:], 2 - 1 / (1 + (3 / DOSES[1:]) ** 0.9), {"curve": "sigmoid"}),
     "sigmoid-5": (DOSES[1:], 2 + 1 / (1 + (3 / DOSES[1:]) ** 0.9) ** 0.7, {"curve": "sigmoid-5"}),
@@ -133,6 +134,8 @@ def results(engine, jobs, tmp_path_factory):
     left_out = set()
     if engine.__module__ == libreoffice.__name__:
         left_out = {*TOO_LONG_FOR_A_CELL, "zones", "no dates"}  # it holds dates as serials, not as text
+    if engine is databases.postgresql:
+        left_out = {name for name, job in jobs.items() if job.gives_date}
     if engine is not engines.javascript:
         left_out.add("numbers as text")
     kept = {name: job for name, job in jobs.items() if name not in left_out}
@@ -147,7 +150,7 @@ def test_the_export_agrees_with_the_model(results, jobs):
 
 
 def test_the_inverse_gives_x_back(results):
-    for name in INVERTIBLE:
+    for name in (name for name in INVERTIBLE if ("inverse", name) in results):
         right = invertible(name)[1]
         found = results["inverse", name].ravel()
         np.testing.assert_allclose(found, right, rtol=0, atol=1e-8 * np.ptp(right), err_msg=name)

@@ -26,7 +26,7 @@ def test_the_script_repeats_the_fit(capsys):
     settings = core.Settings(target="y\\", features=('x "1"', "n"), degree=2, penalty="ridge", lambda_=0.5)
     expected = core.fit(core.read_table(FILE, **reading), settings).model
     exec(repeat_script(settings, FILE, ReadOptions(**reading)), {})
-    assert core.load_model("model.json").to_json() == expected.to_json()
+    assert Path("model.json").read_text(encoding="utf-8") == expected.to_json()
     assert equation(expected).text in capsys.readouterr().out
 
 
@@ -56,7 +56,7 @@ def test_any_model_is_repeated(settings):
     settings = core.Settings(**{"target": "y\\", "features": ('x "1"',)} | settings)
     exec(repeat_script(settings, FILE, ReadOptions(missing=("-200",))), {})
     expected = core.fit(core.read_table(FILE, missing=["-200"]), settings).model
-    assert core.load_model("model.json").to_json() == expected.to_json()
+    assert Path("model.json").read_text(encoding="utf-8") == expected.to_json()
 
 
 def test_it_prints_where_the_output_is_not_unicode():
