@@ -12,6 +12,7 @@ from core.curves.feature_choice import with_features
 from core.dataset.cache import remembered
 from core.dataset.dataset import Dataset
 from core.errors import InputError
+from core.explain.ratios import ratio_table
 from core.explain.verdict import Verdict, judge
 from core.model.fitted import Fitted
 from core.settings import DEFAULTS, Settings
@@ -29,6 +30,11 @@ class Fit(Fitted):
     @cached_property
     def verdict(self) -> Verdict:
         return self.judge(self.watch.afresh())
+
+    @property
+    def ratios(self) -> pd.DataFrame | None:
+        """Odds ratios or rate ratios, with their intervals. None for another loss."""
+        return ratio_table(self)
 
     def judge(self, watch: Watch) -> Verdict:
         return judge(self, watch)

@@ -41,7 +41,8 @@ def race_rates(problem: Problem, settings: Settings, watch: Watch) -> list[Runne
     shares = {"too small": 0.01, "good": 0.45, "oscillating": 1 - 0.05 / condition, "divergent": 1.05}
     digits = {"oscillating": 3 + math.ceil(math.log10(condition))}
     rates = {name: rounded(share * stable, digits.get(name, 3)) for name, share in shares.items()}
-    steps = int(np.clip(5 * condition, _FEWEST_RATE_STEPS, _MOST_RATE_STEPS))
+    most = _MOST_RATE_STEPS if problem.objective.is_quadratic else _BATCH_STEPS
+    steps = int(np.clip(5 * condition, _FEWEST_RATE_STEPS, most))
     plain = _afresh(settings).but(start=settings.start, precondition=False, max_iterations=steps)
     return [
         Runner(f"{name}: α = {rate:.9g}", problem, run_descent(problem, plain.but(learning_rate=rate), watch))

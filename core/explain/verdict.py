@@ -6,6 +6,7 @@ import numpy as np
 
 from core.dataset.cache import remembered
 from core.errors import InputError
+from core.explain.class_verdict import class_words, parts_the_classes
 from core.explain.column_choice import usable_columns
 from core.explain.landscape import theta_names
 from core.explain.repair import Remedy, repair
@@ -19,7 +20,6 @@ from core.validation.search import Scored, Search
 
 _FEW_ROWS, _ALLOWANCE_OF_A_NAMED_CURVE = 50, 1.0  # twice the error
 _WEAK = 0.3  # validation R²
-_WEAK_FOR_CLASSES = 0.1  # the share of the log loss that it removes
 
 
 @dataclass(frozen=True)
@@ -67,51 +67,52 @@ def _judge_model(fit: Fitted, watch: Watch) -> Verdict:
     if not search.beats_baseline:
         return _no_better(fit, search, mine)
     remedy = None if mine is better else Remedy(f"Use {better.label}", dict(better.candidate.changes))
+    if _is_good_enough(fit, search, mine):
+        return _as_good(fit, search, mine, remedy)
+    rival = f"where {better.label} scores {_read(search, better.validation_error)}."
+    if mine.is_scored and mine.train_error > better.train_error:
+        is_stiffer = mine.candidate.complexity <= better.candidate.complexity or mine.lambda_
+        fault = "is too stiff" if is_stiffer else "has the wrong shape"
+        return Verdict(
+            "underfit", f"{mine.label} {fault}: it {_misses(search, mine.validation_error)}, {rival}", remedy
+        )
+    elsewhere = f"{_read(search, mine.validation_error)} on held-out rows"
+    if not mine.is_scored:
+        elsewhere = "is not determined once a fold is held out"
+    own = f"scores {_read(search, mine.train_error)} ({search.loss.error_name}) on its own rows"
+    return Verdict("overfit", f"{mine.label} {own} but {elsewhere}, {rival}", remedy)
+
+
+def _is_good_enough(fit: Fitted, search: Search, mine: Scored) -> bool:
+    if mine.degree == 0 or not mine.validation_error < search.baseline_error:
+        return False
     # A curve that the user named has theory behind it, which a handful of folds cannot overrule.
     is_trusted = not mine.candidate.curve.is_linear and fit.settings.shape != AUTO and len(fit.problem.rows) < _FEW_ROWS
     allowance = _ALLOWANCE_OF_A_NAMED_CURVE if is_trusted else NEGLIGIBLE
-    is_close = mine.validation_error <= (1 + allowance) * better.validation_error or search.as_good_as_best(mine)
-    if mine.degree != 0 and is_close and mine.validation_error < search.baseline_error:
-        return _as_good(fit, search, mine, remedy)
-    rival = f"where {better.label} scores {_read(search, better.validation_error)}."
-    held_out = f"held-out rows by {_read(search, mine.validation_error)}"
-    if mine.is_scored and mine.train_error > better.train_error:
-        fault = (
-            "is too stiff"
-            if mine.candidate.complexity <= better.candidate.complexity or mine.lambda_
-            else "has the wrong shape"
-        )
-        return Verdict(
-            "underfit", f"{mine.label} {fault}: it misses {held_out} ({search.loss.error_name}), {rival}", remedy
-        )
-    own = f"misses its own rows by {_read(search, mine.train_error)} ({search.loss.error_name})"
-    elsewhere = held_out if mine.is_scored else "is not determined once a fold is held out"
-    return Verdict("overfit", f"{mine.label} {own} but {elsewhere}, {rival}", remedy)
+    is_near = mine.validation_error <= (1 + allowance) * search.chosen.validation_error
+    return is_near or search.as_good_as_best(mine) or parts_the_classes(fit)
 
 
 def _as_good(fit: Fitted, search: Search, mine: Scored, remedy: Remedy | None) -> Verdict:
     better, scores = search.chosen, fit.model and fit.model.scores["validation"]
-    error = mine.validation_error
-    if search is fit.search and search.honest and scores:
-        error = getattr(scores, search.loss.error_key, None) or error
-    sentence = (
-        f"{mine.label} misses held-out rows by {_read(search, error)} ({search.loss.error_name}), "
-        f"against {_read(search, search.baseline_error)} for {search.baseline_name}"
-    )
+    error, skill = mine.validation_error, search.skill(mine)
+    if search.honest and mine is better:
+        error = getattr(search.honest, search.loss.error_key, None) or error
+    sentence = f"{mine.label} {_misses(search, error)}, against {_read(search, search.baseline_error)} for {search.baseline_name}"
     if isinstance(scores, ClassScores):
-        sentence += (
-            f". It is right on {scores.accuracy:.1%} of them, and the commonest class on {scores.baseline_accuracy:.1%}"
-        )
-        is_weak = (search.skill(mine) or 0.0) < _WEAK_FOR_CLASSES or scores.accuracy <= scores.baseline_accuracy
-        weakness = ", so it tells the classes apart only a little."
-    else:
-        r2 = scores.r2 if scores else search.skill(mine)
-        is_weak = r2 is not None and r2 < _WEAK
-        weakness = f", but most of the variation is unexplained, with validation R² {r2 or 0:.2f}."
-    if is_weak:
-        return Verdict("weak fit", sentence + weakness, _more_features(fit), neutral=True)
-    is_simpler = better.candidate.curve.size < mine.candidate.curve.size and fit.settings.shape != AUTO
-    if remedy and is_simpler:
+        words = class_words(fit, scores, skill or 0.0)
+        if words.is_weak:
+            return Verdict(
+                "weak fit", f"{sentence}. {words.sentence}.", words.remedy or _more_features(fit), neutral=True
+            )
+        return Verdict("good fit", f"{sentence}. {words.sentence}.")
+    if fit.problem.loss.has_scale:  # outliers, which this loss is there to ignore, keep R² low
+        if (skill or 0.0) < _WEAK / 2:
+            return Verdict("weak fit", f"{sentence}, which is only a little less.", _more_features(fit), neutral=True)
+    elif (r2 := scores.r2 if scores else skill) is not None and r2 < _WEAK:
+        sentence += f", but most of the variation is unexplained, with validation R² {r2:.2f}."
+        return Verdict("weak fit", sentence, _more_features(fit), neutral=True)
+    if remedy and better.candidate.curve.size < mine.candidate.curve.size and fit.settings.shape != AUTO:
         ending = f", though {better.label} does as well with {_read(search, better.validation_error)}."
         return Verdict("good fit", sentence + ending, remedy)
     return Verdict("good fit", f"{sentence}, and no other candidate does clearly better.")
@@ -119,17 +120,22 @@ def _as_good(fit: Fitted, search: Search, mine: Scored, remedy: Remedy | None) -
 
 def _no_better(fit: Fitted, search: Search, mine: Scored) -> Verdict:
     name, is_constant = search.baseline_name, search.baseline_errors is search.constant.fold_errors
-    sentence = (
-        f"{f'always predicting {name}' if is_constant else name} misses held-out rows by "
-        f"{_read(search, search.baseline_error)} ({search.loss.error_name}), and no curve tried is proven to do better."
-    )
+    subject = f"always predicting {name}" if is_constant else name
+    sentence = f"{subject} {_misses(search, search.baseline_error)}, and no curve tried is proven to do better."
     remedy = None
     if search.one_fold_dominates and (remedy := _logarithms(fit)):
         sentence += " A few far-off rows cause most of the error, and logarithms would bring them in."
     elif is_constant and mine.degree != 0 and fit.settings.intercept:
         remedy = Remedy(f"Use {name}", {"curve": "polynomial", "degree": 0})
-    kind = "no better than the mean" if is_constant else f"no better than {name}"
-    return Verdict(kind, sentence, remedy or _more_features(fit))
+    rival = "guessing" if fit.dataset.classes else "the mean" if is_constant else name
+    return Verdict(f"no better than {rival}", sentence, remedy or _more_features(fit))
+
+
+def _misses(search: Search, error: float) -> str:
+    name = search.loss.error_name
+    if search.loss.error_key in ("mse", "mae"):
+        return f"misses held-out rows by {_read(search, error)} ({name})"
+    return f"has a held-out {name} of {_read(search, error)}"
 
 
 def _more_features(fit: Fitted) -> Remedy | None:

@@ -25,6 +25,7 @@ _VALIDATION = (
     "± t × the error on held-out rows. Textbook standard errors and p-values do not hold "
     "for a fit that stopped short of the optimum"
 )
+_RULED_OUT = 2.0  # times the held-out error
 _FREER_BY = 2  # parameters: one would miss what a symmetric curve lacks
 _MOST_RIVAL_PARAMETERS = 40
 
@@ -40,7 +41,11 @@ def by_theory(problem: Problem, total_loss: float) -> tuple[Uncertainty | None, 
             return None, []
         method, sd = _LIKELIHOOD if is_free else _PENALISED, math.sqrt(found.dispersion)
         return Uncertainty(
-            method=method, sd=sd, degrees_of_freedom=found.spare_rows and float(found.spare_rows), root=found.root, has_errors=is_free
+            method=method,
+            sd=sd,
+            degrees_of_freedom=found.spare_rows and float(found.spare_rows),
+            root=found.root,
+            has_errors=is_free,
         ), []
     inverse = problem.inverse_root
     # A penalty leaves fewer effective parameters: the trace of the hat matrix.
@@ -102,6 +107,8 @@ def _freer_candidates(settings: Settings, search: Search, problem: Problem) -> l
     is_chosen = settings.degree == AUTO and settings.shape in (AUTO, "polynomial")
     if not is_chosen or problem.lambda_:
         return []
-    alike = (each.candidate for each in search.ranked if type(each.candidate.loss) is type(mine.loss))
+    # One that validation does rule out may be wild between the rows.
+    possible = (each for each in search.ranked if each.validation_error <= _RULED_OUT * search.chosen.validation_error)
+    alike = (each.candidate for each in possible if type(each.candidate.loss) is type(mine.loss))
     freer = [each for each in alike if mine.complexity < each.complexity and each.curve.size <= _MOST_RIVAL_PARAMETERS]
     return sorted(freer, key=lambda each: each.complexity < mine.complexity + _FREER_BY)[:2]

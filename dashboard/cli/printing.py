@@ -5,7 +5,7 @@ import shlex
 from typing import Any
 
 from core import Fit, Model, Settings
-from core.explain.verdict import Verdict
+from core.explain import Verdict, ratio_words
 from core.export import equation
 from core.model.intervals import coefficient_table
 from core.settings import DEFAULTS, public_name
@@ -23,6 +23,7 @@ def fit_json(result: Fit, verdict: Verdict) -> dict[str, Any]:
     model, run, problem, labels = result.model, result.run, result.problem, result.dataset.labels
     errors = model.std_errors if model else None
     written = equation(model) if model else None
+    has_derived = bool(getattr(problem.curve, "derived", ()))
     no_scores = _NO_CLASS_SCORES if labels else _NO_SCORES
     return {
         "target": result.settings.target,
@@ -47,9 +48,8 @@ def fit_json(result: Fit, verdict: Verdict) -> dict[str, Any]:
         "terms": model.term_names if model else problem.term_names,
         "coefficients": model and finite_list(model.coefficients),
         "std_errors": None if errors is None else finite_list(errors),
-        "derived": model and _records(coefficient_table(model).iloc[len(model.term_names) :])
-        if _has_derived(model)
-        else [],
+        "derived": _records(coefficient_table(model).iloc[len(model.term_names) :]) if has_derived and model else [],
+        "ratios": None if result.ratios is None else _records(result.ratios),
         "intervals": model and model.uncertainty and model.uncertainty.method,
         "equation": written and "\n".join([written.text, *written.where]),
         "cv": result.search.scheme,
@@ -78,6 +78,7 @@ def fit_text(result: Fit, model: Model, verdict: Verdict) -> str:
         *(f"  {line}" for line in written.where),
         "",
         *_coefficients(model),
+        *_ratios(result),
         f"Features: {', '.join(result.settings.features)}.",
         f"{model.label[0].upper()}{model.label[1:]}{penalty}, on {counted(result.rows_used, 'row')}.",
         *filter(None, [result.search.story]),
@@ -97,10 +98,6 @@ def _penalty(result: Fit) -> str:
     return "ridge" if result.settings.penalty == "none" and result.problem.lambda_ else result.settings.penalty
 
 
-def _has_derived(model: Model | None) -> bool:
-    return bool(model and getattr(model.curve, "derived", ()))
-
-
 def _coefficients(model: Model) -> list[str]:
     if model.std_errors is None or not model.uncertainty:
         return []
@@ -117,6 +114,14 @@ def _coefficients(model: Model) -> list[str]:
         f"Intervals: {model.uncertainty.method}.",
         "",
     ]
+
+
+def _ratios(result: Fit) -> list[str]:
+    if (table := result.ratios) is None:
+        return []
+    rows = table.head(_MOST_COEFFICIENTS_SHOWN).itertuples(index=False)
+    lines = [[cell if isinstance(cell, str) else figure(cell) for cell in row] for row in rows]
+    return [_aligned([list(table.columns), *lines]), ratio_words(result), ""]
 
 
 def _records(table: Any) -> list[dict[str, Any]]:
