@@ -6,7 +6,7 @@ from core.tables.labels import level_codes
 from core.tables.names import find_column
 from core.tables.new_rows import NewRows, read_new_rows
 from core.tables.options import ReadOptions
-from core.tables.reader import read_cells, read_table
+from core.tables.reader import read_table
 from core.tables.suggest import suggest_columns
 from core.tables.table import ColumnFormat, SkippedLine, Table, column_kind
 from core.tables.values import read_values, unreadable_values, why_unreadable
@@ -23,7 +23,6 @@ __all__ = [
     "find_column",
     "id_columns",
     "level_codes",
-    "read_cells",
     "read_new_rows",
     "read_table",
     "read_values",

@@ -106,7 +106,7 @@ def _read_shape(found: re.Match[str], digits: np.ndarray) -> tuple[np.ndarray, n
     elif "first" in part:
         form, month, day = DOTTED if "dotted" in part else EITHER, number("other"), number("first")
     elif "name" in part:
-        month = np.int32(MONTHS[part["name"].lower()])
+        month = np.asarray(MONTHS[part["name"].lower()])
         form = NAMED_MONTH if "day" not in part and len(part["year"]) == 2 else DAY
     elif "quarter" in part:
         month = np.maximum(3 * number("quarter") - 2, 0)
@@ -118,7 +118,7 @@ def _read_shape(found: re.Match[str], digits: np.ndarray) -> tuple[np.ndarray, n
     if half := part.get("half") or part.get("chinese_half"):
         hour = hour % 12 + 12 * (half in "pP下")
     if "fraction" in part and "second" not in part:  # 09:30.5, as a stopwatch shows it
-        hour, minute, second, exists = np.int32(0), hour, minute, exists & ("year" not in part)
+        hour, minute, second, exists = 0 * hour, hour, minute, exists & ("year" not in part)
     zone = (number("zone_hour") * 60 + number("zone_minute")) * (-1 if part.get("zone_sign") == "-" else 1)
     fraction = number("fraction") * 10 ** (6 - len(part.get("fraction", "")))
     clock = ((hour * 60 + minute - zone) * 60 + second) * np.int64(10**6) + fraction

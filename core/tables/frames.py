@@ -44,13 +44,13 @@ def as_table(data: Table | pd.DataFrame) -> Table:
         return data
     if not isinstance(data, pd.DataFrame):
         raise InputError(f"Give a DataFrame or a table from read_table, not a {type(data).__name__}.")
-    frame, record = data.rename(columns=str), record_of(data)
+    frame, record = data.set_axis(list(map(str, data.columns)), axis="columns"), record_of(data)
     if frame.columns.has_duplicates:
         raise InputError("Two columns have the same name. Rename one of them.")
     formats = {name: ColumnFormat(**record.get("formats", {}).get(name, {})) for name in frame}
     texts, notes = {}, list(record.get("notes", ()))
     for name, dtype in frame.dtypes.items() if len(frame) else ():
-        if dtype.kind in "OMm" and not isinstance(dtype, pd.CategoricalDtype):
+        if dtype.kind in "OMmU" and not (isinstance(dtype, pd.CategoricalDtype) or _is_naive(dtype)):
             frame[name] = column = plain_column(frame[name])
             if column_kind(column) == "text":
                 texts[name] = as_text(column)
@@ -61,16 +61,22 @@ def as_table(data: Table | pd.DataFrame) -> Table:
 
     options, first = ReadOptions(**record.get("options", {})), record.get("first_line")
     lines = pd.RangeIndex(first or 1, (first or 1) + len(frame))
+    hint = record.get("encoding_hint", "")
+    if not texts:
+        return Table("table", frame, lines, options, formats=formats, notes=tuple(notes), encoding_hint=hint)
     columns = {name: type_column(name, text, options) for name, text in texts.items()}
     # What the reader left as text it could not settle, with more to go by.
     settled = settle(columns, texts, options, {}, {}, may_assume=not record)
     typed = account(columns, texts, lines, settled, "line" if first else "row")
     for name in columns:
         frame[name] = typed.frame[name].array
-    hint = record.get("encoding_hint", "")
     return replace(
         typed, frame=frame, formats=formats | typed.formats, notes=(*notes, *typed.notes), encoding_hint=hint
     )
+
+
+def _is_naive(dtype: object) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind == "M"
 
 
 def as_text(column: pd.Series) -> Strings:
@@ -86,8 +92,7 @@ def plain_column(column: pd.Series) -> pd.Series:
         return column.infer_objects().dt.to_timestamp()
     if held in ("timedelta", "timedelta64"):
         return pd.to_timedelta(column).dt.total_seconds()
-    is_naive = isinstance(column.dtype, np.dtype) and column.dtype.kind == "M"
-    if held in ("date", "datetime", "datetime64") and not is_naive:
+    if held in ("date", "datetime", "datetime64") and not _is_naive(column.dtype):
         moments = column.astype(object) if isinstance(column.dtype, pd.ArrowDtype) else column
         return pd.to_datetime(moments, utc=True, errors="coerce").dt.tz_convert(None)
     return column

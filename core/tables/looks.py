@@ -51,8 +51,8 @@ def xlsx_looks(archive: ZipFile, sheet: str, limits: Limits) -> Looks:
             check_shape(max(height, count * (not cells)), width, limits)
             looks.hidden += map(int, HIDDEN_ROW.findall(whole)) if b"hidden" in whole else ()
             for style, letters, row in cells if styles else ():
-                if shown := styles.get(style):
-                    looks.formats[int(row) - 1, columns[letters] - 1] = shown
+                if style in styles:
+                    looks.formats[int(row) - 1, columns[letters] - 1] = styles[style]
     return looks
 
 

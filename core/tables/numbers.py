@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from core.support.threads import in_threads
 from core.tables.grid import Column
-from core.tables.scales import on_one_scale
+from core.tables.scales import Dressed, on_one_scale
 from core.tables.spelling import MISSING_MARKS, Dress, match_number
 from core.tables.strings import GLANCE, PADDING, Strings, as_bytes, batches, from_bytes, shapes, spread_sample, stripped
 from core.tables.table import ColumnFormat
@@ -49,7 +49,7 @@ def parse_numbers(
         worn, places = np.zeros(len(values), np.intp), {dress: place for place, dress in enumerate(dresses)}
         for own, piece in shaped:
             worn[own] = np.array([places[number.dress] if number else 0 for number in piece.numbers])[piece.codes]
-        column = on_one_scale(name, values, worn, dresses, known, stored is not None)
+        column = on_one_scale(name, Dressed(values, worn, dresses, stored is not None), known)
     two_ways = [] if decimal or column.doubt else [own.start + row for own, piece in shaped for row in piece.two_ways()]
     if two_ways:
         return replace(column, doubt="decimal", example=int(min(two_ways)))

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -57,13 +56,6 @@ def read_table(source: Source, *, name: str | None = None, limits: Limits = LOCA
     return replace(table, name=name)
 
 
-def read_cells(source: Source, *, name: str | None = None, limits: Limits = LOCAL, **options: Any) -> pd.DataFrame:
-    """The rows and columns that `read_table` gives, with each cell as the text that it had in the file."""
-    untyped = read_untyped(source, options_from(options), limits)
-    grid = untyped.grid.keeping(np.isin(untyped.grid.lines, typed_table(untyped, {}).lines))
-    return pd.DataFrame({title: pd.array(grid.columns[place], dtype="str") for title, place in untyped.places.items()})
-
-
 def read_untyped(source: Source, options: ReadOptions, limits: Limits, follow_spans: bool = True) -> Untyped:
     """Without `follow_spans`, a merged cell is one cell and a header one row."""
     data, hint = _load(source, limits), ""
@@ -93,8 +85,8 @@ def read_untyped(source: Source, options: ReadOptions, limits: Limits, follow_sp
 def typed_table(untyped: Untyped, known: Mapping[str, ColumnFormat]) -> Table:
     """`known` has the formats of columns whose cells are new values for a model."""
     grid, skipped = untyped.grid, untyped.skipped
-    is_misfit = np.isin(grid.lines, list(grid.misfits)) if grid.misfits else np.zeros(0, bool)
-    if is_misfit.any():  # any of such a row's cells may be under the wrong name
+    if grid.misfits:  # any of such a row's cells may be under the wrong name
+        is_misfit = np.isin(grid.lines, list(grid.misfits))
         grid = replace(grid, columns=[pc.if_else(is_misfit, "", text) for text in grid.columns])
     columns, detected = _typed_columns(grid, untyped, known)
     if totals := total_rows(grid, [column.values for column in columns.values() if column.values.dtype == float]):

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,78 +22,104 @@ NEGATIVE_CODE = re.compile(r"-(?:99+(?:\.9+)?|999\.25|888+|777+|3276[78])")
 POSITIVE_CODE = re.compile(r"999+(?:\.9+)?")
 
 
-def on_one_scale(
-    name: str, values: np.ndarray, worn: np.ndarray, dresses: list[Dress], known: ColumnFormat, is_stored: bool
-) -> Column:
-    """`worn` has each cell's place in `dresses`, of which the first is bare. `known` is the scale to reach, if any."""
-    is_number = ~np.isnan(values)
-    counts = np.bincount(worn[is_number], minlength=len(dresses))
+@dataclass(frozen=True)
+class Dressed:
+    """A column's numbers, and what each is written with."""
 
-    def sizes(places: list[int]) -> np.ndarray:
-        return np.abs(values[np.isin(worn, places) & is_number & (values != 0)])
+    values: np.ndarray
+    worn: np.ndarray  # each cell's place in `dresses`
+    dresses: list[Dress]  # the first is bare
+    is_stored: bool  # they come from a workbook
 
-    signs = Counter[str]()
-    for dress, count in zip(dresses, counts, strict=True):
-        signs[dress.sign] += count * bool(dress.sign)
-    sign = known.unit if known.unit in HUNDREDTHS else signs.most_common(1)[0][0]
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.worn[~np.isnan(self.values)], minlength=len(self.dresses))
 
-    multipliers = [MULTIPLIERS.get(dress.suffix.lower().rstrip("."), 1) for dress in dresses]
-    short = [place for place, factor in enumerate(multipliers) if factor > 1]
-    # On every cell alike, K or M is a unit: kelvin, or moles. Beside another size that it fits with, it multiplies.
-    is_abbreviated = known.abbreviated or len({multipliers[place] for place in short}) > 1
-    if short and not is_abbreviated:
-        plain = [place for place, dress in enumerate(dresses) if not dress.suffix]
-        is_abbreviated = bool(sign and known.unit == sign) or _middle(sizes(short)) * multipliers[
-            short[0]
-        ] < 100 * _middle(sizes(plain))
+    def commonest(self, names: list[str]) -> tuple[str, float]:
+        """Of the dresses' signs or units, the one on most cells, and its share of them."""
+        tally = Counter[str]()
+        for name, count in zip(names, self.counts, strict=True):
+            tally[_key(name)] += count * bool(name)
+        key, count = tally.most_common(1)[0]
+        return next(name for name in names if _key(name) == key), count / max(self.counts.sum(), 1)
 
-    factors, units = np.ones(len(dresses)), []
-    for place, dress in enumerate(dresses):
+    def sizes(self, is_wanted: list[bool]) -> np.ndarray:
+        sizes = np.abs(self.values[np.array(is_wanted)[self.worn]])
+        return sizes[sizes > 0]
+
+    def size(self, is_wanted: list[bool]) -> float:
+        return float(np.median(sizes)) if len(sizes := self.sizes(is_wanted)) else np.nan
+
+
+def on_one_scale(name: str, cells: Dressed, known: ColumnFormat) -> Column:
+    """`known` is the scale to reach. Where it is not known, it is the one that most cells have."""
+    sign = known.unit if known.unit in HUNDREDTHS else cells.commonest([dress.sign for dress in cells.dresses])[0]
+    is_abbreviated = known.abbreviated or _is_abbreviated(cells, is_money=bool(sign) and known.unit == sign)
+    factors, units = np.ones(len(cells.dresses)), []
+    for place, dress in enumerate(cells.dresses):
         if dress.suffix in HUNDREDTHS.get(sign, ()) and not dress.sign:
             factors[place], dress = 0.01, Dress(sign)
-        elif dress.suffix == " p" or (is_abbreviated and place in short):
-            factors[place], dress = multipliers[place], Dress(dress.sign)
+        elif dress.suffix == " p" or (is_abbreviated and _multiplier(dress) > 1):
+            factors[place], dress = _multiplier(dress), Dress(dress.sign)
         units.append(dress.sign + dress.suffix)
 
-    unit = _usual_unit(units, counts, sign) if known.unit is None else known.unit
-    # Only among unfamiliar cells is a bare number suspect, as 500 is beside 5 kg.
-    may_be_bare = known.unit is not None or unit in ("", sign)
-    allowed = {_key(unit), *([""] if may_be_bare else [])}
-    if known.unit == "":  # the name may give the unit, and a currency's sign is often only a cell format
-        named = re.findall(r"[^\s_,()\[\]]+", re.sub("(?i)percent|pct", "%", name).replace("%", " % "))
-        allowed |= {*map(_key, named), _key(sign.strip("%"))}
-    factors[[_key(own) not in allowed for own in units]] = np.nan
+    unit, allowed = _usual_unit(cells, units, sign) if known.unit is None else (known.unit, [known.unit, ""])
+    if known.unit == "":  # the name may give the unit, and a currency's sign is often only a cell's format
+        allowed += [sign.strip("%"), *re.findall(r"%|[^\s_,%()\[\]]+", re.sub("(?i)percent|pct", "%", name))]
+    factors[~np.isin(list(map(_key, units)), list(map(_key, allowed)))] = np.nan
+    if unit == "%" and cells.counts[0]:
+        factors[0] = _to_percent(cells, [own == "%" for own in units], known)
 
-    note = ""
-    if unit == "%" and counts[0]:
-        shown, bare = sizes([place for place, own in enumerate(units) if own == "%"]), sizes([0])
-        are_small = len(bare) and bare.max() <= 1 and bare.min() < 1
-        # A workbook holds every percentage as a fraction, whichever cells show it as one.
-        if _middle(shown) > 10 * _middle(bare) or (are_small and (is_stored or shown.min(initial=np.inf) >= 1)):
-            is_sure = len(shown) or (is_stored and known.percent_as_fraction)  # else 0.04 may be 4% or 0.04%
-            factors[0], note = (100, "has fractions for percentages: 0.08 is read as 8%") if is_sure else (np.nan, "")
-
-    if (factors != 1).any():
-        scaled = values * factors[worn]
-        values = np.where((values == 0) & (worn == 0), 0, np.where(factors[worn] == 1, values, _tidy(scaled)))
-    rivals = [own for own in dict.fromkeys(units) if UNIT.fullmatch(own)]
-    is_mixed = known.unit is None and not unit and len(rivals) > 1 and 2 * counts[0] < counts.sum()
-    written = ColumnFormat(unit, abbreviated=is_abbreviated)
-    return Column(values, written, doubt="units" if is_mixed else "", example=int(np.argmax(worn > 0)), note=note)
+    values = cells.values
+    if (factors != 1).any():  # a bare 0 is the same in any unit
+        is_same = (factors[cells.worn] == 1) | ((values == 0) & (cells.worn == 0))
+        values = np.where(is_same, values, _tidy(values * factors[cells.worn]))
+    rivals = {own for own in units if UNIT.fullmatch(own)}
+    is_mixed = known.unit is None and not unit and len(rivals) > 1 and 2 * cells.counts[0] < cells.counts.sum()
+    return Column(
+        values,
+        ColumnFormat(unit, abbreviated=is_abbreviated),
+        doubt="units" if is_mixed else "",
+        example=int(np.argmax(cells.worn > 0)),
+        note="has fractions for percentages: 0.08 is read as 8%" if factors[0] == 100 else "",
+    )
 
 
-def _middle(values: np.ndarray) -> float:
-    return float(np.median(values)) if len(values) else np.nan
+def _multiplier(dress: Dress) -> float:
+    return MULTIPLIERS.get(dress.suffix.lower().rstrip("."), 1)
 
 
-def _usual_unit(units: list[str], counts: np.ndarray, sign: str) -> str:
-    """A currency, or the unit of nearly every cell."""
-    tally = Counter[str]()
-    for unit, count in zip(units, counts, strict=True):
-        tally[_key(unit)] += count * bool(unit)
-    key, count = tally.most_common(1)[0]
-    unit = next(unit for unit in units if _key(unit) == key)
-    return unit if unit == sign or count > 0.7 * counts.sum() else ""
+def _is_abbreviated(cells: Dressed, is_money: bool) -> bool:
+    """On every cell alike, K or M is a unit: kelvin, or moles. Beside another size that it fits with, it multiplies."""
+    used = set(map(_multiplier, cells.dresses)) - {1}
+    if len(used) != 1 or is_money:
+        return bool(used)
+    short = cells.size([_multiplier(dress) > 1 for dress in cells.dresses])
+    return short * used.pop() < 100 * cells.size([not dress.suffix for dress in cells.dresses])
+
+
+def _usual_unit(cells: Dressed, units: list[str], sign: str) -> tuple[str, list[str]]:
+    """A currency, or the unit of most cells; and the spellings that are on its scale."""
+    unit, share = cells.commonest(units)
+    if unit == sign:
+        return unit, [unit, ""]
+    # 6 beside 5 kg has only lost its unit, but 500 may be grams.
+    ratio = cells.size([bool(own) for own in units]) / cells.size([not own for own in units])
+    if share >= 0.5 and 0.1 < ratio < 10 and UNIT.fullmatch(unit) and len(set(map(_key, units))) == 2:
+        return unit, [unit, ""]
+    return (unit, [unit]) if share > 0.7 else ("", [""])
+
+
+def _to_percent(cells: Dressed, has_sign: list[bool], known: ColumnFormat) -> float:
+    """The factor for the bare numbers in a column of percentages."""
+    is_bare = [not place for place in range(len(has_sign))]
+    shown, bare = cells.sizes(has_sign), cells.sizes(is_bare)
+    are_small = len(bare) and bare.max() <= 1 and bare.min() < 1
+    # A workbook holds every percentage as a fraction, whichever cells show it as one.
+    are_fractions = are_small and (cells.is_stored or (shown >= 1).all())
+    if not (are_fractions or cells.size(has_sign) > 10 * cells.size(is_bare)):
+        return 1
+    return 100 if len(shown) or (cells.is_stored and known.percent_as_fraction) else np.nan  # 0.04 may be 4% or 0.04%
 
 
 def _key(unit: str) -> str:

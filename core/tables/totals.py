@@ -62,7 +62,7 @@ def _summary_rows(grid: Grid, numbers: list[np.ndarray]) -> range:
 
 def _sum_and_count(values: np.ndarray) -> tuple[float, int]:
     total = values.sum()
-    return (np.nansum(values), np.count_nonzero(~np.isnan(values))) if np.isnan(total) else (total, len(values))
+    return (np.nansum(values), int(np.sum(~np.isnan(values)))) if np.isnan(total) else (total, len(values))
 
 
 def _last_place(value: float) -> float:
@@ -95,4 +95,4 @@ def _is_statistic(numbers: list[np.ndarray], start: int, row: int) -> bool:
             known = [above.sum(), above.mean(), np.median(above), above.min(), above.max(), count, above.std()]
             known += [spread, spread**2, spread / count**0.5]
             agrees.append(np.isclose(value, known, atol=0.6 * _last_place(value)).any())
-    return 2 * sum(agrees) >= len(agrees)
+    return bool(2 * sum(agrees) >= len(agrees))

@@ -3,7 +3,7 @@
 import pytest
 
 from core.errors import InputError
-from core.tables import read_cells, read_table
+from core.tables import read_new_rows, read_table
 
 XY = {"x": [1, 2, 4], "y": [2.5, 3, 7]}
 ROWS = "1,2.5\n2,3\n4,7\n"
@@ -182,7 +182,7 @@ def test_an_unclosed_quote_swallows_no_rows():
 
 
 def test_cells_keep_their_text():
-    cells = read_cells(b'Title\nzip,price,note\n00123,"$1,200.50",NA\n04567,7,\nTotal,1207.5,\n')
+    cells = read_new_rows(b'Title\nzip,price,note\n00123,"$1,200.50",NA\n04567,7,\nTotal,1207.5,\n', {}).cells
     assert cells.to_dict("list") == {"zip": ["00123", "04567"], "price": ["$1,200.50", "7"], "note": ["NA", ""]}
 
 

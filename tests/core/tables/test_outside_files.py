@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.tables import column_kind, read_cells, read_table, suggest_columns
+from core.tables import column_kind, read_new_rows, read_table, suggest_columns
 from tests.outside import cases, outside
 
 
@@ -28,7 +28,7 @@ def test_what_was_detected_reads_the_same_table_again(case):
     path = outside("files") / case["file"]
     table = read_table(path)
     pd.testing.assert_frame_equal(read_table(path, **vars(table.detected)).frame, table.frame)
-    cells = read_cells(path)
+    cells = read_new_rows(path, {}).cells
     assert (list(cells), len(cells)) == (list(table.frame), len(table.frame))
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.tables import delimited, read_cells, read_table
+from core.tables import delimited, read_new_rows, read_table
 
 SEEDS = range(60)
 DATE_FORMATS = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%b %d, %Y", "%Y/%m/%d %H:%M"]
@@ -77,7 +77,8 @@ def assert_reads_back(data, columns, lines):
     table = read_table(data)
     assert table.frame.astype(object).where(table.frame.notna(), None).to_dict("list") == columns
     assert (list(table.lines), table.unreadable) == (lines, {})
-    assert read_cells(data).shape == table.frame.shape
+    rows = read_new_rows(data, {})
+    assert rows.cells[rows.is_data].shape == table.frame.shape
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -27,6 +27,8 @@ from tests.core.tables.test_columns import NAN, read
         (["5 kg", "6 Kg", "7kg", "8 KG"], [5, 6, 7, 8], "kg"),
         (["0", "5 mg", "10 mg", "20 mg", "40 mg"], [0, 5, 10, 20, 40], "mg"),
         (["5 kg", "6 kg", "7 kg", "8 kg", "44 lb"], [5, 6, 7, 8, NAN], "kg"),
+        (["5 kg", "6", "7 kg"], [5, 6, 7], "kg"),
+        (["5 kg", "500", "7 kg", "8 kg"], [5, NAN, 7, 8], "kg"),
         (["5 €", "6 EUR", "$7"], [5, 6, NAN], "€"),
     ],
 )

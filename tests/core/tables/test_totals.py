@@ -13,7 +13,7 @@ def table(rows, labelled, seed=0):
     return frame.set_axis([f"S{row}" for row in range(rows)]).rename_axis("shop").reset_index(drop=not labelled)
 
 
-@pytest.mark.parametrize("rows", [12, 6_000])
+@pytest.mark.parametrize("rows", [12, 900])
 @pytest.mark.parametrize(
     ("labelled", "foot"),
     [

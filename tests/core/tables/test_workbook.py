@@ -1,5 +1,6 @@
 import datetime
 import io
+import struct
 import subprocess
 import zipfile
 from dataclasses import replace
@@ -11,7 +12,7 @@ import pytest
 
 from core.errors import InputError
 from core.limits import HOSTED, LOCAL, MEGABYTE
-from core.tables import read_cells, read_table
+from core.tables import read_new_rows, read_table
 
 TABLE = [["x", "y"], [1, 2.5], [2, 3.5], [4, 7]]
 
@@ -66,7 +67,7 @@ def test_dates_times_and_flags():
     data = workbook(Data=[list("abcdef"), row])
     dates = map(pd.Timestamp, ["2020-03-04", "1970-01-01 13:45", "1970-01-02 06:00"])
     assert read_table(data).frame.iloc[0].tolist() == [*dates, "TRUE", 4, 7]
-    assert read_cells(data).iloc[0].tolist() == ["2020-03-04", "13:45:00", "30:00:00", "TRUE", "4", "007"]
+    assert read_new_rows(data, {}).cells.iloc[0].tolist() == ["2020-03-04", "13:45:00", "30:00:00", "TRUE", "4", "007"]
 
 
 @pytest.mark.parametrize(("corner", "cause"), [("XFD1048576", "16,384 columns"), ("ZZ1048576", "stray cells")])
@@ -154,3 +155,37 @@ def test_a_code_padded_by_its_format_is_a_label():
 def test_fractions_with_no_percent_format_are_on_the_scale_of_those_with_one():
     data = workbook(lambda sheet: setattr(sheet["A2"], "number_format", "0.0%"), Data=[["p"], [0.002], [0.3], [0.5]])
     assert read_table(data).frame["p"].tolist() == [0.2, 30, 50]
+
+
+def binary_workbook(rows):
+    """An xlsb with one sheet, from {row: {column: text or number}}."""
+
+    def record(kind, content=b""):
+        return (bytes([kind]) if kind < 128 else bytes([kind & 127 | 128, kind >> 7])) + bytes([len(content)]) + content
+
+    def wide(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    sheet = record(0x81) + record(0x94, struct.pack("<4I", 0, 3, 0, 1)) + record(0x91)
+    for row, cells in rows.items():
+        sheet += record(0, struct.pack("<I13x", row))
+        for column, cell in cells.items():
+            kind, content = (6, wide(cell)) if isinstance(cell, str) else (5, struct.pack("<d", cell))
+            sheet += record(kind, struct.pack("<I4x", column) + content)
+    link = '<Relationships><Relationship Id="{}" Type="{}" Target="{}"/></Relationships>'
+    kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("_rels/.rels", link.format("r0", kinds + "officeDocument", "xl/workbook.bin"))
+        archive.writestr("xl/_rels/workbook.bin.rels", link.format("r1", kinds + "worksheet", "worksheets/s.bin"))
+        archive.writestr(
+            "xl/workbook.bin", record(0x9C, bytes(8) + wide("r1") + wide("Data")) + record(0x90) + record(0x84)
+        )
+        archive.writestr("xl/worksheets/s.bin", sheet + record(0x92) + record(0x82))
+    return file.getvalue()
+
+
+def test_a_binary_workbook_is_read_unless_a_cell_lies_too_far_out():
+    rows = {row: dict(enumerate(cells)) for row, cells in enumerate(TABLE)}
+    assert read_table(binary_workbook(rows)).frame.to_dict("list") == {"x": [1, 2, 4], "y": [2.5, 3.5, 7]}
+    with pytest.raises(InputError, match="stray cells"):
+        read_table(binary_workbook(rows | {1_000_000: {900: 1}}))
