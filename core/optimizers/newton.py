@@ -20,6 +20,7 @@ _MOST_HALVINGS = 40
 _ROUNDING = 1e-12  # of a cost
 _SAMPLE_EVERY = 16
 _FEWEST_SAMPLED_ROWS, _SAMPLED_ROWS_PER_THETA = 1_000, 20
+_ROWS_FOR_A_CONSTANT = 10_000
 _FAINT_RIDGE = 1e-6
 _SAMPLE_RIDGE = 0.01  # on every θ, since a sample may lack a rare class or level
 
@@ -96,10 +97,10 @@ def _descend(objective: RowObjective, here: _Point, watch: Watch, tolerance: flo
             break
         # Near a real minimum the gains collapse. On the way to infinity each is about 1/e of the last.
         rate = min(gain / last_gain, 1.0) if last_gain else 1.0
-        slow_steps = slow_steps + 1 if rate > 0.1 and may_run_away else 0
+        slow_steps = slow_steps + 1 if 0.1 < rate < 0.9 and may_run_away else 0
         if slow_steps > 5 and gain < 1e-9 * max(here.cost, 1.0):
             break
-        if gain * rate <= tolerance * here.cost and slow_steps < 2:
+        if gain * max(rate, tolerance**0.5) <= tolerance * here.cost and slow_steps < 2:
             return aim
         if rate == 1 and not has_fallen:
             return here.theta  # only rounding is left
@@ -131,18 +132,17 @@ def _first_lower(objective: RowObjective, here: _Point, aim: Floats, watch: Watc
 
 
 def _first_point(objective: RowObjective, start: Floats, watch: Watch) -> _Point:
-    if start.any() or not objective.curve.is_linear:
+    """A start that was found on other rows may be absurd on some of these. Then a constant is the better one."""
+    if not objective.curve.is_linear:
         return _Point.at(start, objective)
-    constant = _best_constant(objective)
-    if not _is_large(objective):
-        return _Point.at(constant, objective)
-    # The sample may lack far rows on which its curve is absurd. Some way back towards a constant cures that.
-    point = _Point.at(_sample_optimum(objective, watch), objective)
-    flat_cost = float(_sample(objective).value(constant)) * objective.m
-    if point.cost <= 1.1 * flat_cost:
+    if not (start.any() or _is_large(objective)):
+        return _Point.at(_best_constant(objective), objective)
+    start = start if start.any() else _sample_optimum(objective, watch)
+    few = objective.on(objective.rows.sample(_ROWS_FOR_A_CONSTANT)) if _is_large(objective) else objective
+    point, constant = _Point.at(start, objective), _best_constant(few)
+    if point.cost <= 1.5 * float(few.value(constant)) * objective.m:
         return point
-    flat = _Point.at(constant, objective)
-    return _first_lower(objective, flat, (constant + point.theta) / 2, watch) or flat
+    return _Point.at(_best_constant(objective), objective)
 
 
 def _is_large(objective: RowObjective) -> bool:

@@ -122,7 +122,7 @@ class _Scorer:
             folds = [(design.curve, objectives[0].parameters(each)) for each in np.swapaxes(of_folds, 0, 1)]
         else:
             thetas = _optima(objectives, watch)
-            folds = self._refits(path, thetas, watch)
+            folds = self._refits(path, design, thetas, watch)
         train_errors = _total_errors((design.curve, objectives[0].parameters(np.array(thetas))), rows, loss)
         fitted = folds and _Path(dataset, loss, folds)
         return [
@@ -136,7 +136,7 @@ class _Scorer:
             for place, (candidate, theta) in enumerate(zip(path, thetas, strict=True))
         ]
 
-    def _refits(self, path: list[Candidate], near: list[Floats], watch: Watch) -> list[Fits] | None:
+    def _refits(self, path: list[Candidate], whole: Design, near: list[Floats], watch: Watch) -> list[Fits] | None:
         """Each fold is standardised by itself, as it would be if it were the whole table."""
         dataset, plan, fits = self.dataset, self.dataset.plan, []
         factors = fold_factors(dataset, self.top, Squared(), watch).folds
@@ -147,7 +147,8 @@ class _Scorer:
                 return None
             objectives = self._objectives(path, design, dataset.training[plan.indices(split.training)])
             share = watch.part(number, len(factors))
-            thetas = [_refit(objective, start, share) for objective, start in zip(objectives, near, strict=True)]
+            starts = near if path[0].lambda_ else [_same_curve(near[0], whole, design)]
+            thetas = [_refit(objective, start, share) for objective, start in zip(objectives, starts, strict=True)]
             fits.append((design.curve, objectives[0].parameters(np.array(thetas))))
         return fits
 
@@ -162,6 +163,15 @@ def _optima(objectives: list[RowObjective], watch: Watch) -> list[Floats]:
     for objective in reversed(objectives):
         thetas.append(newton.minimise_with_scale(objective, thetas[-1], watch, _TOLERANCE)[1])
     return thetas[:0:-1]
+
+
+def _same_curve(theta: Floats, old: Design, new: Design) -> Floats:
+    """θ under another scaling. High powers cancel so finely that the old θ would be another curve altogether."""
+    if old.terms is not new.terms:
+        return theta
+    parameters = old.terms.change_of_basis(new.scaling, old.scaling) @ old.to_parameters
+    free = slice(len(parameters) - new.size, None)
+    return (theta.reshape(-1, old.size) @ np.linalg.solve(new.to_parameters[free], parameters[free]).T).ravel()
 
 
 def _refit(objective: RowObjective, near: Floats, watch: Watch) -> Floats:

@@ -120,7 +120,8 @@ def auto_lambdas(dataset: Dataset, settings: Settings, degree: int, watch: Watch
     )
     first, rows, share = int(design.intercept), design.rows, settings.l1_share
     sizes = np.linalg.norm(design.factor[first:, first:-1], axis=0) / np.sqrt(rows)
-    smallest, largest = sizes[sizes > 0].min(), sizes.max()
+    sizes = sizes[sizes > 0] if sizes.any() else np.ones(1)
+    smallest, largest = sizes.min(), sizes.max()
     ranges = []
     if share < 1:
         ranges.append(np.array([1e-3 * smallest**2, 10 * rows * largest**2]) * curvature / (1 - share))
