@@ -249,6 +249,8 @@ class Section:
         feature, tested = self.feature, self._test_rows.x[self.along]
         if feature.is_category:
             return np.arange(len(feature.levels), dtype=np.float64)
+        if self.problem.curve.name == "seasonal":  # even steps would beat against the season
+            return np.union1d(self.rows.x[self.along], tested)
         low, high = tested.min(initial=feature.low), tested.max(initial=feature.high)
         if self.log_x and not feature.log:
             return np.geomspace(self._zero_at or (low if low > 0 else feature.low), high, _CURVE_POINTS)

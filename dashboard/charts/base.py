@@ -17,9 +17,16 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down
 
 # In characters. A longer name would squeeze the chart on a phone.
 _LONGEST_LABEL, _LONGEST_TITLE = 22, 40
+_TICK_DIGITS = (
+    *(np.arange(1, 10, step) for step in (0.02, 0.1, 0.2, 0.5, 1)),
+    (1, 1.5, 2, 3, 5, 7),
+    (1, 2, 5),
+    (1, 3),
+    (1,),
+)
 _LETTER_WIDTH = 7  # in pixels
 
-LEGEND: Spec = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "maxheight": 0.25, "itemsizing": "constant"}
+LEGEND: Spec = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "maxheight": 0.25}
 
 
 class Figure(go.Figure):
@@ -93,10 +100,10 @@ def log_axis(title: str, low: float, high: float, most_ticks: int = 7) -> Spec:
     ends = np.log10([low, high])
     ends += np.array([-1, 1]) * (0.05 * np.ptp(ends) + 0.02)
     powers = np.arange(np.floor(ends[0]), np.ceil(ends[1]) + 1)
-    for digits in (np.arange(1, 10, 0.1), np.arange(1, 10, 0.5), np.arange(1, 10), (1, 2, 5), (1, 3), (1,)):
+    for digits in _TICK_DIGITS:
         ticks = np.outer(10.0**powers, digits).ravel()
         ticks = ticks[(ticks >= 10 ** ends[0]) & (ticks <= 10 ** ends[1])]
-        if len(ticks) <= most_ticks:
+        if len(ticks) <= most_ticks and (np.diff(np.log10(ticks)) >= np.ptp(ends) / most_ticks / 1.5).all():
             break
     ticks = ticks[:: max(1, -(-len(ticks) // most_ticks))]
     return axis(title, type="log", range=ends, tickvals=ticks, ticktext=[f"{tick:g}" for tick in ticks])

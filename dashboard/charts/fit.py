@@ -13,6 +13,7 @@ from dashboard.charts.base import (
     COLOURS,
     DASHES,
     GREY,
+    LEGEND,
     ORANGE,
     SYMBOLS,
     Figure,
@@ -36,7 +37,8 @@ CONFIDENCE, PREDICTION = "rgba(232,113,10,0.25)", "rgba(135,145,160,0.16)"
 
 def on_data(backdrop: Backdrop, traces: list[Spec], height: int = 340, **more: Any) -> Figure:
     """Any curves over the points, on axes that the points set. The curves are the first traces."""
-    more = {"annotations": sample_note(backdrop)} | more
+    legend = LEGEND | {"itemsizing": "constant"} if backdrop.levels else LEGEND  # a crowd's markers are tiny
+    more = {"annotations": sample_note(backdrop), "legend": legend} | more
     return figure([*traces, *dot_traces(backdrop)], feature_axis(backdrop), target_axis(backdrop), height, **more)
 
 

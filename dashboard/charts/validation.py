@@ -35,7 +35,7 @@ _MARKS = {
     "recommended": (PURPLE, "square-open", 24),
     "in use": (GREY, "circle-open", 32),
 }
-_MARKS_LEGEND = LEGEND | {"maxheight": 0.4}
+_MARKS_LEGEND = LEGEND | {"itemsizing": "constant", "maxheight": 0.4}
 
 
 def _marked(search: Search, in_use: Scored | None) -> dict[str, Scored]:

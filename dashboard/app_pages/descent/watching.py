@@ -92,11 +92,11 @@ def pair_picker(problem: Problem) -> tuple[int, int]:
         return 0, 1
     titles = [f"{name} ({term})" for name, term in zip(explain.theta_names(problem), problem.term_names, strict=True)]
     places = [*range(1, problem.size), 0]
-    across = choice(st.selectbox, "Across", "across", places, format_func=titles.__getitem__, width=160)
+    across = choice(st.selectbox, "Across", "across", places, format_func=titles.__getitem__, width=150)
     # Odd and even powers hardly interact, so a polynomial's default pair is one that shows a real valley.
     partner = across + (1 if problem.degree is None else 2)
     places = sorted((place for place in places if place != across), key=lambda place: place != partner)
-    return across, choice(st.selectbox, "Up", "up", places, format_func=titles.__getitem__, width=160)
+    return across, choice(st.selectbox, "Up", "up", places, format_func=titles.__getitem__, width=150)
 
 
 def _move_start(start: list[float], pair: tuple[int, int], x: float, y: float) -> None:

@@ -32,7 +32,7 @@ def sections_of(fit: Fit) -> dict[str, Callable[[Fit], None]]:
         sections["What matters"] = features.show
     if is_polynomial:
         sections["Underfit, fit, overfit"] = other_curves.three_fits
-    if has_one_curve:
+    if has_one_curve and not explain.is_seasonal(fit.model):
         sections["Other curves"] = other_curves.runners_up
     return sections | {
         "Underfit, fit, overfit": other_curves.three_fits,
