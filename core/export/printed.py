@@ -14,12 +14,13 @@ from core.export.rounding import READABLE
 from core.export.text import digits, one_line, unused, value_of
 from core.export.trees import branches
 from core.model import Model
+from core.support.arrays import rounded
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # A letter first, then nothing that reads as arithmetic, except in a unit at the end: speed (km/h).
 _READS_AS_ONE_NAME = re.compile(r"""[^\W\d][^-+−*/·^=\[\]()"⁰¹²³⁴⁵⁶⁷⁸⁹]*(\([^()"]*\))?""")
-_WIDTH = 110
+_WIDTH = 88
 Line = tuple[str, list[str]]  # the left side, and the summands on the right
 
 
@@ -163,7 +164,7 @@ class Notation(Printer):
             return [(f"[{self._is(feature, levels[1] if len(levels) == 2 else '…')}]", self.words(meaning))]
         meanings = [(self.elapsed[place], name + self._in_units(feature))] if place in self.elapsed else []
         if feature.fill is not None:
-            meanings.append((self.words("an empty ") + name, self.words(value_of(feature, feature.fill))))
+            meanings.append((self.words("an empty ") + name, self.words(value_of(feature, rounded(feature.fill, 12)))))
         return meanings
 
     def _in_units(self, date: Feature) -> str:

@@ -145,7 +145,9 @@ class Spreadsheet(Printer):
             value = self._elapsed(cell, feature)
         elif feature.log:
             value = self.call("LN", value)
-        return value if feature.fill is None else self.call("IF", f'{cell}=""', self.number(feature.fill), value)
+        if feature.fill is None:
+            return value
+        return self.call("IF", f'{cell}=""', self.number(rounded(feature.fill, _DIGITS_KEPT)), value)
 
     def is_empty(self, place: int, fill: float) -> str:
         return f'({self.cells[place]}="")'

@@ -24,9 +24,9 @@ _FLAGS = (
     "",
     "missing or unreadable",
     "too far outside the standards",
-    "below the range of the standards",
-    "above the range of the standards",
-    "the curve has this value more than once",
+    "below the standards",
+    "above the standards",
+    "more than one answer",
     "the curve is too flat here for an interval",
 )
 _NONE, _MISSING, _FAR, _BELOW, _ABOVE, _SEVERAL, _OPEN = range(len(_FLAGS))

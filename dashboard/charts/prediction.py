@@ -6,7 +6,6 @@ import numpy as np
 
 from core.model.profile import Profile
 from core.support.arrays import Floats
-from core.support.wording import figure as written
 from dashboard.charts.base import (
     BLUE,
     GREY,
@@ -20,6 +19,7 @@ from dashboard.charts.base import (
     level_axis,
     line,
     log_axis,
+    padded,
     points,
     series,
     shortened,
@@ -54,13 +54,16 @@ def profile_chart(profile: Profile, level: float, marked: str) -> Figure:
         across = level_axis(feature.name, feature.levels)
     elif profile.spans_decades:
         across = log_axis(feature.name, x[0], x[-1], most_ticks=5)
-    return figure(traces, across, axis(profile.title))
+    heights = np.concatenate(
+        [profile.marked_y, *profile.curves.values(), *np.reshape(list(profile.bands.values()), (-1, len(x)))]
+    )
+    return figure(traces, across, axis(profile.title, range=padded(heights[np.isfinite(heights)], 0.05)))
 
 
-def bar_chart(names: Sequence[str], values: Floats, title: str, texts: Sequence[str] = (), **across: object) -> Figure:
-    """A bar for each name, from the top down, with its value written beside the name."""
-    places = list(range(len(names)))
-    texts = texts or [("+" if value > 0 else "") + written(value, 4) for value in values]
+def bar_chart(names: Sequence[str], values: Floats, texts: Sequence[str], title: str) -> Figure:
+    """A bar for each name, from the top down, with its text at its end."""
+    places, room = list(range(len(names))), 0.45 * np.ptp(np.append(values, 0)) or 1.0
+    ends = [values.min() - room if values.min() < 0 else 0, max(values.max(), 0) + room]
     bars: Spec = {
         "type": "bar",
         "orientation": "h",
@@ -68,10 +71,16 @@ def bar_chart(names: Sequence[str], values: Floats, title: str, texts: Sequence[
         "y": places,
         "marker": {"color": [BLUE if value >= 0 else ORANGE for value in values]},
         "text": texts,
-        "textposition": "auto",
+        "textposition": "outside",
         "cliponaxis": False,
         "hovertext": [text(name) for name in names],
         "hoverinfo": "text+x",
     }
     down = axis("", tickvals=places, ticktext=[shortened(name) for name in names], autorange="reversed")
-    return figure([bars], axis(title, zeroline=True, **across), down, height=110 + 28 * len(names), showlegend=False)
+    return figure(
+        [bars],
+        axis(title, zeroline=True, range=ends, showticklabels=False),
+        down,
+        height=100 + 28 * len(names),
+        showlegend=False,
+    )

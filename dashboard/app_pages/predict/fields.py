@@ -9,22 +9,20 @@ import streamlit as st
 from core import InputError
 from core.dataset.features import Feature
 from core.tables import read_values, why_unreadable
-from dashboard.session.current import literal
+from dashboard.session.current import literal, narrow
 from dashboard.widgets.inputs import choice, text
-
-WIDTH = 200
 
 
 def ask(feature: Feature, name: str) -> Any:
     """A level, or the text that was typed. `typed_value` reads it."""
-    label = literal(feature.name)
+    label, width = literal(feature.name), 156 if narrow() else 200  # two to a row on a phone
     if feature.is_category:
         usual = feature.levels[int(feature.fill or 0) if feature.other == feature.fill else 0]
-        return choice(st.selectbox, label, name, feature.levels, usual, width=WIDTH)
+        return choice(st.selectbox, label, name, feature.levels, usual, width=width)
     middle = (feature.low + feature.high) / 2 if feature.fill is None else feature.fill
     hint = f"Trained from {shown(feature, feature.low)} to {shown(feature, feature.high)}."
     hint += "" if feature.fill is None else " It may be left empty."
-    return text(label, name, _as_typed(feature, middle), help=literal(hint), width=WIDTH)
+    return text(label, name, _as_typed(feature, middle), help=literal(hint), width=width)
 
 
 def typed_value(feature: Feature, typed: str) -> pd.Series:

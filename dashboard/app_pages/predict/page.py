@@ -39,6 +39,7 @@ if state.other_model or state.loaded:
             format_func="{:.0%} intervals".format,
             label_visibility="collapsed",
             width=160,
+            disabled=model.uncertainty is None or model.loss.outputs > 1,
         )
     if shown == forecasting.SECTION:
         forecasting.next_periods(model, fit, level)

@@ -13,7 +13,7 @@ from core.model.predictions import predict_rows
 from core.model.profile import Profile
 from core.support.arrays import Floats
 from core.support.wording import figure
-from dashboard.app_pages.predict.fields import WIDTH, ask, typed_value
+from dashboard.app_pages.predict.fields import ask, typed_value
 from dashboard.charts.prediction import bar_chart, profile_chart
 from dashboard.session.current import literal
 from dashboard.widgets.chart import chart
@@ -73,7 +73,7 @@ def _answer(model: Model, x: Floats, level: float) -> None:
     if len(classes) > 2:
         order = np.argsort(-predicted[:, 0])[:_MOST_BARS]
         names, chances = [classes[place] for place in order], predicted[order, 0]
-        bars = bar_chart(names, chances, "probability", list(map(_percent, chances)), range=[0, 1], tickformat=".0%")
+        bars = bar_chart(names, chances, list(map(_percent, chances)), "probability")
         chart(bars, "The probability of each class")
 
 
@@ -92,16 +92,17 @@ def _parts(parts: PredictionParts) -> None:
     st.markdown("**What it is made of**")
     sentence = (
         f"For {parts.baseline_name}, {parts.scale} is {figure(parts.baseline, 5)}. "
-        f"The bars add up to the way from there to {figure(parts.total, 5)}."
+        f"Adding the bars gives {figure(parts.total, 5)}."
     )
     st.caption(literal(sentence + (" On this scale, +0.7 doubles and −0.7 halves." if parts.multiplies else "")))
-    chart(bar_chart(names, values, f"added to {parts.scale}"), "What each feature adds to this prediction")
+    texts = [("+" if value > 0 else "") + figure(value, 3) for value in values]
+    chart(bar_chart(names, values, texts, f"added to {parts.scale}"), "What each feature adds to this prediction")
 
 
 def _curve(model: Model, x: Floats, level: float) -> None:
     names = [feature.name for feature in model.features]
     along = next((feature.name for feature in model.features if not feature.is_category), names[0])
     if len(names) > 1:
-        along = choice(st.selectbox, "If only this changed", "predict-along", names, along, width=WIDTH)
+        along = choice(st.selectbox, "If only this changed", "varied", names, along, width=200)
     profile = Profile.of(model, x, names.index(along), level)
     chart(profile_chart(profile, level, "your value"), "The model's curve, with your value marked")

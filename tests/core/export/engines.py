@@ -109,9 +109,10 @@ for source, function, classes, rows in json.load(open("calls.json")):
 
 
 def javascript(jobs, folder):
+    others = {True: "probabilities", False: "null"}
     calls = [
         (
-            f'"use strict";\n{job.source("javascript")}\nreturn [{job.function}{", probabilities" * bool(job.classes)}];',
+            f'"use strict";\n{job.source("javascript")}\nreturn [{job.function}, {others[job.width > 1]}];',
             job.classes,
             job.rows(),
         )

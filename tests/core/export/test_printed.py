@@ -62,7 +62,7 @@ def test_a_long_equation_goes_by_feature_and_names_each_knot_once():
     shown = equation(example("long additive")[0])
     assert " + f(region) + f(bmi) + f(day) + " in shown.text
     assert next(line for line in shown.where if line.startswith("f(bmi) = ")).count("max(") == 75
-    assert max(map(len, shown.lines)) <= 110
+    assert max(map(len, shown.lines)) <= 88
     assert " ".join(shown.lines).split() == " ".join([shown.text, *shown.where]).split()
 
 

@@ -78,7 +78,7 @@ def test_an_interval_ends_at_a_dose_of_zero_and_is_open_on_a_plateau():
 def test_a_curve_that_turns_flags_only_the_readings_with_two_answers():
     found = calibrate(model_of(X, 10 - 0.1 * (X - 8) ** 2 + NOISE, degree=2), np.array([5.1, 9.9]))
     assert found.x[0] == pytest.approx(1, abs=0.05)
-    assert list(found.flags) == ["", "the curve has this value more than once"]
+    assert list(found.flags) == ["", "more than one answer"]
 
 
 def test_each_standard_has_its_recovery():
