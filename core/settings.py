@@ -1,14 +1,13 @@
 """Each setting's name, default and range, once. Flags, widgets and links derive from this."""
 
 import difflib
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from numbers import Integral
 from typing import Any, Literal
 
 from core.errors import InputError
 from core.limits import MAX_DEGREE
+from core.support.spec import Spec
 
 AUTO: Literal["auto"] = "auto"
 Auto = Literal["auto"]
@@ -29,63 +28,6 @@ NAMED_CURVES = (
 )
 FORMATS = ("python", "excel", "sql", "javascript", "c", "java", "latex")  # of exports
 LEVEL = 0.95  # of intervals
-_LONGEST_TEXT = 2_000
-
-
-@dataclass(frozen=True)
-class Spec:
-    label: str
-    help: str
-    kind: type = str
-    words: tuple[str, ...] = ()  # the choices, or the words allowed in place of a number
-    low: float = -1e100
-    high: float = 1e100
-    many: bool = False
-    holds: str = ""  # what free text stands for; without it, text must be one of the words
-
-    @property
-    def is_choice(self) -> bool:
-        return self.kind is str and not self.holds
-
-    def check(self, value: Any) -> Any:
-        """The value in its proper type. Text is parsed, since flags and links carry nothing else."""
-        if self.many and not isinstance(value, str) and isinstance(value, Iterable):
-            items = tuple(self._check_one(item) for item in value)
-            if self.words and (not items or any(item in self.words for item in items)):
-                if len(items) != 1:
-                    raise self._refusal(value)
-                return items[0]
-            return items
-        checked = self._check_one(value)
-        return (checked,) if self.many and checked not in self.words else checked
-
-    def _check_one(self, value: Any) -> Any:
-        word = value.strip().lower() if isinstance(value, str) else None
-        if word in self.words:
-            return word
-        if word is not None and len(word) > _LONGEST_TEXT:
-            raise InputError(f"{self.label} may have at most {_LONGEST_TEXT:,} characters.")
-        if self.kind is bool and str(value).lower() in ("true", "false"):
-            return str(value).lower() == "true"
-        if self.kind is str and not self.is_choice and isinstance(value, str | Integral):
-            return str(value)
-        if self.kind in (int, float) and not isinstance(value, bool):
-            try:
-                number = float(value)
-            except (TypeError, ValueError, OverflowError):
-                number = math.nan
-            if self.low <= number <= self.high and (self.kind is float or number.is_integer()):
-                return self.kind(number)
-        raise self._refusal(value)
-
-    def _refusal(self, value: Any) -> InputError:
-        allowed = {
-            bool: ["true or false"],
-            int: [f"a whole number from {self.low:,.0f} to {self.high:,.0f}"],
-            float: [f"a number from {self.low:g} to {self.high:g}"],
-            str: [] if self.is_choice else [self.holds],
-        }[self.kind]
-        return InputError(f"{self.label} must be {' or '.join([*allowed, *self.words])}, not {str(value)[:60]!r}.")
 
 
 def _setting(default: Any, label: str, help: str, kind: type = str, *words: str, **more: Any) -> Any:
@@ -271,7 +213,8 @@ class Settings:
     def but(self, **changes: Any) -> "Settings":
         """With exactly these changes."""
         _check_names(changes)
-        is_same = all(type(value) is type(old := getattr(self, name)) and value == old for name, value in changes.items())
+        pairs = ((value, getattr(self, name)) for name, value in changes.items())
+        is_same = all(type(new) is type(old) and new == old for new, old in pairs)
         return self if is_same else replace(self, **changes)
 
     def pick(self, names: Iterable[str]) -> dict[str, Any]:

@@ -98,7 +98,8 @@ def _as_good(fit: Fitted, search: Search, mine: Scored, remedy: Remedy | None) -
     error, skill = mine.validation_error, search.skill(mine)
     if search.honest and mine is better:
         error = getattr(search.honest, search.loss.error_key, None) or error
-    sentence = f"{mine.label} {_misses(search, error)}, against {_read(search, search.baseline_error)} for {search.baseline_name}"
+    baseline = f"{_read(search, search.baseline_error)} for {search.baseline_name}"
+    sentence = f"{mine.label} {_misses(search, error)}, against {baseline}"
     if isinstance(scores, ClassScores):
         words = class_words(fit, scores, skill or 0.0)
         if words.is_weak:
