@@ -14,10 +14,10 @@ def exam(rows: int = 60) -> pd.DataFrame:
 
 def moons(rows: int = 200) -> pd.DataFrame:
     """Two half circles that hook into each other, which a cubic parts."""
-    random = np.random.RandomState(4)
+    random = np.random.RandomState(5)
     is_lower, angle = np.arange(rows) % 2 == 1, random.uniform(0, np.pi, rows)
-    x = np.where(is_lower, 1 - np.cos(angle), np.cos(angle)) + random.normal(0, 0.25, rows)
-    y = np.where(is_lower, 0.5 - np.sin(angle), np.sin(angle)) + random.normal(0, 0.25, rows)
+    x = np.where(is_lower, 1 - np.cos(angle), np.cos(angle)) + random.normal(0, 0.3, rows)
+    y = np.where(is_lower, 0.5 - np.sin(angle), np.sin(angle)) + random.normal(0, 0.3, rows)
     return _on_a_plane(x, y, "moon", np.where(is_lower, "lower", "upper"))
 
 

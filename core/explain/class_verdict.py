@@ -8,6 +8,7 @@ from core.explain.repair import Remedy
 from core.model.fitted import Fitted
 from core.objective.metrics import ClassScores
 from core.support.arrays import rounded
+from core.validation.separation import RIDGE
 
 _LEAST_SKILL = 0.1  # the share of the log loss that a model removes
 _LEAST_GAIN = 0.25  # the share of the mistakes of always guessing the commonest class that it avoids
@@ -50,4 +51,5 @@ def class_words(fit: Fitted, scores: ClassScores, skill: float) -> ClassWords:
 def parts_the_classes(fit: Fitted) -> bool:
     """Then a rival's lower log loss is only more confidence, and the curve is not too stiff."""
     scores = fit.model and fit.model.scores["train"]
-    return fit.problem.candidate.lacks_optimum and isinstance(scores, ClassScores) and scores.f1 >= _ALL_BUT_PERFECT
+    is_rescued = fit.problem.candidate.lacks_optimum and fit.problem.lambda_ == RIDGE
+    return is_rescued and isinstance(scores, ClassScores) and scores.f1 >= _ALL_BUT_PERFECT

@@ -14,7 +14,7 @@ from core.settings import AUTO, DEFAULTS, Settings
 from core.support.watch import Watch
 from core.validation.choice import choose
 from core.validation.search import Scored, Search
-from core.validation.sweep import Sweep, auto_degrees, sweep_polynomials
+from core.validation.sweep import AUTO_DEGREE, Sweep, auto_degrees, sweep_polynomials
 
 HIGHEST_DEGREE_SHOWN = 15
 SMALL_SAMPLE = 20
@@ -38,7 +38,8 @@ class Panels:
 
 def every_degree(dataset: Dataset, settings: Settings, watch: Watch) -> Sweep:
     """Higher than auto goes, to show what lies beyond."""
-    return sweep_polynomials(dataset, settings, watch, auto_degrees(dataset, settings, HIGHEST_DEGREE_SHOWN))
+    highest = AUTO_DEGREE if dataset.classes else HIGHEST_DEGREE_SHOWN  # a boundary is wild sooner, and slow by then
+    return sweep_polynomials(dataset, settings, watch, auto_degrees(dataset, settings, highest))
 
 
 def three_fits(dataset: Dataset, settings: Settings, watch: Watch) -> Panels:
@@ -89,7 +90,7 @@ def _three_fits(dataset: Dataset, settings: Settings, watch: Watch) -> Panels:
 def _neighbours(search: Search, settings: Settings, watch: Watch) -> list[Scored]:
     """The least complex first. A polynomial stands among polynomials, and any other curve among all that was tried."""
     found = [] if search.chosen.degree is not None else list(search.scored)
-    if not found or len(search.dataset.features) == 1:
+    if not found or len(search.dataset.features) <= (2 if search.dataset.classes else 1):
         try:
             degrees = every_degree(search.dataset, settings.changed(curve="polynomial", penalty="none"), watch)
             if degrees.loss == search.loss and (found or search.chosen.candidate.loss == search.loss):

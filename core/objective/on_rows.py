@@ -18,6 +18,7 @@ from core.support.arrays import Floats
 
 _MOST_CELLS_KEPT = 2_000_000  # of the term matrix
 _MANY_ROWS, _ROWS_TO_JUDGE_TERMS = 16_384, 4_096
+_MOST_OVER_RIDGE = 1e9
 _NO_DISTANCE = 1e-17  # squared, as a share of the loss
 
 
@@ -113,7 +114,7 @@ class RowObjective(Objective):
             return known
         few = self._few_rows
         total, gradient, hessian = few.sums(theta)
-        whitening = whitening_factor(hessian, self.loss.outputs)
+        whitening = self._whitening_for(hessian)
         if whitening is not None or few is not self:
             total, gradient, hessian = self.sums(theta, whitening)
         if not np.isfinite(hessian).all():
@@ -124,6 +125,15 @@ class RowObjective(Objective):
 
     def whitening(self, theta: Floats) -> Floats | None:
         return whitening_factor(self._few_rows.sums(theta)[2], self.loss.outputs)
+
+    def _whitening_for(self, hessian: Floats) -> Floats | None:
+        """None too where a ridge on all but the intercepts outweighs any rounding."""
+        ridge = self.penalty.ridge
+        if np.count_nonzero(ridge) >= self.size - self.loss.outputs > 0:
+            sizes = np.sqrt(hessian.diagonal() * self.m / self._few_rows.m) @ np.abs(self.to_all_parameters)
+            if (sizes[ridge > 0] ** 2 < _MOST_OVER_RIDGE * ridge[ridge > 0]).all():
+                return None
+        return whitening_factor(hessian, self.loss.outputs)
 
     def factor_of(self, theta: Floats, gradient: Floats, hessian: Floats, whitening: Floats | None) -> Floats:
         """`quadratic`, from the `sums` of any rows."""
@@ -156,7 +166,7 @@ class RowObjective(Objective):
 
     def _recall(self, theta: Floats) -> tuple[float, Floats] | None:
         """Newton's last step is too short to change the Hessian, so the optimum needs no pass of its own."""
-        for known, total, factor in self._latest if self.m > _MANY_ROWS and theta.ndim == 1 else ():
+        for known, total, factor in self._latest if theta.ndim == 1 else ():
             moved, miss = factor[:-1, :-1] @ (theta - known), factor[:-1, :-1] @ known - factor[:-1, -1]
             if moved @ moved <= _NO_DISTANCE * total:
                 return total + float(moved @ miss), factor

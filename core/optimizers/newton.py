@@ -14,6 +14,7 @@ from core.support.watch import Watch
 
 FITTING = "Fitting the model"
 EXACT, ROUGH = 1e-20, 1e-8  # the share of the cost that may be left to gain
+FAINT_RIDGE = 1e-6
 
 _MOST_STEPS = 300
 _MOST_HALVINGS = 40
@@ -21,7 +22,6 @@ _ROUNDING = 1e-12  # of a cost
 _SAMPLE_EVERY = 16
 _FEWEST_SAMPLED_ROWS, _SAMPLED_ROWS_PER_THETA = 1_000, 20
 _ROWS_FOR_A_CONSTANT = 10_000
-_FAINT_RIDGE = 1e-6
 _SAMPLE_RIDGE = 0.01  # on every θ, since a sample may lack a rare class or level
 
 
@@ -71,7 +71,7 @@ def minimise_with_scale(
 
 def minimise_far_out(objective: RowObjective, watch: Watch) -> Floats:
     """Where there is no optimum: what an unpenalised fit looks like by the time that it is stopped."""
-    faint = replace(objective, penalty=Penalty(np.full(objective.size, _FAINT_RIDGE), np.zeros(objective.size)))
+    faint = replace(objective, penalty=Penalty(np.full(objective.size, FAINT_RIDGE), np.zeros(objective.size)))
     return minimise(faint, np.zeros(objective.size), watch, ROUGH)
 
 

@@ -24,7 +24,7 @@ from core.support.arrays import Floats
 from core.support.watch import Watch
 from core.validation.cross_validation import fold_errors, refuse_many_refits
 from core.validation.fold_steps import step_along, suits_steps
-from core.validation.separation import ridged
+from core.validation.separation import with_an_optimum
 
 _FEWEST_ROWS_SAMPLED, _CELLS_SAMPLED = 30_000, 1_000_000
 _TOLERANCE = 1e-13  # the share of a fold's cost that may be left to gain
@@ -55,15 +55,17 @@ def score_by_newton(dataset: Dataset, candidates: Sequence[Candidate], watch: Wa
     # The same cost per row, so that a λ shrinks as much on a sample as it will on all rows.
     scorer = _Scorer(searched, top.curve, len(searched.training) / len(dataset.training))  # type: ignore[arg-type]
     paths = [list(run) for _, run in groupby(candidates, lambda each: (each.degree, each.lambda_ > 0))]
-    found, is_separated = [], False
+    found: list[Validated] = []
+    is_separated = False  # what a curve separates, one of higher degree does too
     for number, path in enumerate(paths):
         share = watch.part(number, len(paths))
-        try:
-            # What a curve separates, one of higher degree does too.
-            found += scorer.score([ridged(path[0])] if is_separated and not path[0].lambda_ else path, share)
-        except newton.NoOptimum:
-            found += scorer.score([ridged(path[0])], share)
-            is_separated = True
+        if path[0].lambda_ or not is_separated:
+            try:
+                found += scorer.score(path, share)
+                continue
+            except newton.NoOptimum:
+                is_separated = True
+        found += scorer.score([with_an_optimum(path[0], searched, share)], share)
     return searched, found
 
 
@@ -147,7 +149,9 @@ class _Scorer:
                 return None
             objectives = self._objectives(path, design, dataset.training[plan.indices(split.training)])
             share = watch.part(number, len(factors))
-            starts = near if path[0].lambda_ else [_same_curve(near[0], whole, design)]
+            starts = (
+                near if path[0].lambda_ > newton.FAINT_RIDGE else [_same_curve(each, whole, design) for each in near]
+            )
             thetas = [_refit(objective, start, share) for objective, start in zip(objectives, starts, strict=True)]
             fits.append((design.curve, objectives[0].parameters(np.array(thetas))))
         return fits
@@ -167,7 +171,7 @@ def _optima(objectives: list[RowObjective], watch: Watch) -> list[Floats]:
 
 def _same_curve(theta: Floats, old: Design, new: Design) -> Floats:
     """θ under another scaling. High powers cancel so finely that the old θ would be another curve altogether."""
-    if old.terms is not new.terms:
+    if old.terms is not new.terms or len(theta) % old.size:
         return theta
     parameters = old.terms.change_of_basis(new.scaling, old.scaling) @ old.to_parameters
     free = slice(len(parameters) - new.size, None)

@@ -170,3 +170,30 @@ def test_the_threshold_moves_the_scores_and_is_saved_with_no_refit(tmp_path):
 def test_leaving_out_each_of_many_rows_is_refused():
     with pytest.raises(core.InputError, match="Use k-fold"):
         core.fit(labelled(300), target="y", degree=1, cv="leave-one-out")
+
+
+def test_separation_by_sheer_number_of_terms_is_called_overfitting():
+    result = core.fit(labelled(60), target="y", degree=7)
+    assert result.train.accuracy > 0.95
+    assert result.verdict.kind == "overfit"
+    assert any("So many terms" in note for note in result.notes)
+
+
+def test_high_accuracy_on_a_rare_class_is_not_praised():
+    random = np.random.default_rng(2)
+    x = random.normal(size=2_000)
+    frame = pd.DataFrame({"x": x, "y": np.where(random.logistic(size=2_000) < 1.5 * x - 4.5, "ill", "well")})
+    result = core.fit(frame, target="y")
+    assert result.validation.accuracy > 0.96
+    assert result.verdict.kind == "weak fit"
+    assert "accuracy says little" in result.verdict.sentence
+    assert core.fit(frame, target="y", **result.verdict.remedy.changes).validation.recall > 0.6
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [(["a"] * 12, "only one class"), (["a", "b"] * 5 + ["a", "c"], "only one row"), (list("abcdefghijkl"), "ids")],
+)
+def test_a_target_that_cannot_be_learned_is_refused_with_its_cause(labels, cause):
+    with pytest.raises(core.InputError, match=cause):
+        core.fit(pd.DataFrame({"x": np.arange(12.0) ** 2, "y": labels}), target="y")

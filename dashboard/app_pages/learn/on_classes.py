@@ -14,8 +14,6 @@ from dashboard.charts.classes import class_chart
 from dashboard.widgets.chart import chart
 from dashboard.widgets.inputs import choice, number
 
-_NO_PENALTY_TO_SPEAK_OF = {"penalty": "ridge", "lambda_": 1e-6}
-
 
 def probability(words: DeltaGenerator, picture: DeltaGenerator) -> None:
     fit = fit_sample("exam", degree=1)
@@ -59,7 +57,7 @@ def boundary(words: DeltaGenerator, picture: DeltaGenerator) -> None:
         )
         degree = number(st.slider, "Degree", "lesson-boundary-degree", 3, 1, 9)
         is_held = choice(st.radio, "Penalty", "lesson-boundary-penalty", ["none", "ridge"], horizontal=True) == "ridge"
-        settings = {"degree": degree} | _NO_PENALTY_TO_SPEAK_OF | ({"lambda_": 0.3} if is_held else {})
+        settings = {"degree": degree} | ({"penalty": "ridge", "lambda_": 0.3} if is_held else {})
         fit = fit_sample("moons", **settings)
         train, validation = fit.train, fit.validation
         assert isinstance(train, ClassScores) and isinstance(validation, ClassScores)
