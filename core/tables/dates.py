@@ -14,7 +14,7 @@ from core.support.threads import in_threads
 from core.tables.date_spelling import MONTHS, ZONE_HOURS, match_date
 from core.tables.grid import Column
 from core.tables.options import DAY_FIRST, MONTH_FIRST
-from core.tables.strings import PADDING, Strings, as_bytes, batches, shapes, spread_sample
+from core.tables.strings import MOST_SHAPES, PADDING, Strings, as_bytes, batches, shapes, spread_sample
 from core.tables.table import ColumnFormat
 
 NOT_A_DATE = np.datetime64("NaT", "us")
@@ -78,8 +78,8 @@ def _parts(cells: pa.StringArray) -> tuple[np.ndarray, np.ndarray, list[tuple[st
     data, starts = as_bytes(cells)
     encoded = shapes(data, starts)
     codes = encoded.indices.to_numpy()
-    groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-    for shape, rows in zip(encoded.dictionary.to_pylist(), groups, strict=True):
+    groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:MOST_SHAPES])
+    for shape, rows in zip(encoded.dictionary[:MOST_SHAPES].to_pylist(), groups, strict=False):
         if found := match_date(shape.strip(PADDING)):
             margin = len(shape.encode()) - len(shape.lstrip(PADDING).encode())
             digits = sliding_window_view(data, len(found.string.encode()))[starts[rows] + margin] - ord("0")

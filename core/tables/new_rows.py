@@ -17,6 +17,7 @@ from core.tables.reader import Source, Untyped, read_untyped, typed_table
 from core.tables.scales import missing_codes
 from core.tables.strings import GLANCE, among
 from core.tables.table import ColumnFormat, Dialect, SkippedLine, Table
+from core.tables.values import why_unreadable
 
 Wanted = Mapping[str, tuple[str, ColumnFormat]]  # column → its kind and format
 
@@ -63,18 +64,20 @@ def read_new_rows(
     frame.attrs = {}
     if not is_data.all():
         frame = frame.set_axis(np.flatnonzero(is_data)).reindex(pd.RangeIndex(len(is_data)))
-    unreadable = {name: np.zeros(len(frame), bool) for name in frame}
+    unreadable, reasons = {name: np.zeros(len(frame), bool) for name in frame}, []
     for name in frame:
         rows, bad = failures(grid.columns[places[names[name]]], frame[name])
-        if names[name] in table.unreadable:
+        if names[name] in table.unreadable and len(bad):
             unreadable[name][rows[~among(bad, list(given.missing))]] = True
+            reasons.append(why_unreadable(bad[0].as_py(), wanted[name][0], known[names[name]], name))
     for name in frame.select_dtypes(float):
         if codes := [code for code in missing_codes(frame[name].to_numpy()) if code < 0 and not given.kind_of(name)]:
             frame[name] = frame[name].mask(frame[name].isin(codes))
             notes.append(f"In {name!r}, {codes[0]:.10g} counts as empty.")
     cells = {name: pd.arrays.ArrowExtensionArray(grid.columns[place]) for name, place in untyped.places.items()}
     dialect = _dialect(untyped, shown, table)
-    return NewRows(pd.DataFrame(cells), frame, unreadable, is_data, dialect, table.skipped, (*notes, *table.notes))
+    notes += [*table.notes, *filter(None, reasons)]
+    return NewRows(pd.DataFrame(cells), frame, unreadable, is_data, dialect, table.skipped, tuple(notes))
 
 
 def _matched(untyped: Untyped, needed: list[str], optional: list[str]) -> tuple[dict[str, str], list[str]]:

@@ -13,7 +13,18 @@ from core.support.threads import in_threads
 from core.tables.grid import Column
 from core.tables.scales import Dressed, on_one_scale
 from core.tables.spelling import MISSING_MARKS, Dress, match_number
-from core.tables.strings import GLANCE, PADDING, Strings, as_bytes, batches, from_bytes, shapes, spread_sample, stripped
+from core.tables.strings import (
+    GLANCE,
+    MOST_SHAPES,
+    PADDING,
+    Strings,
+    as_bytes,
+    batches,
+    from_bytes,
+    shapes,
+    spread_sample,
+    stripped,
+)
 from core.tables.table import ColumnFormat
 
 FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％−", "0123456789.,-+%-")
@@ -103,7 +114,7 @@ class _Shapes:
         self.firsts[self.codes[::-1]] = np.arange(len(cells))[::-1]
         self.is_stored = np.zeros(len(self.counts), bool) if stored is None else stored[self.firsts]
         self.examples = cells.take(self.firsts).to_pylist()
-        self.numbers = list(map(match_number, self.examples))
+        self.numbers = [match_number(cell) if code < MOST_SHAPES else None for code, cell in enumerate(self.examples)]
 
     def two_ways(self) -> list[int]:
         """The rows of cells such as 1,234."""

@@ -10,6 +10,7 @@ Strings: TypeAlias = pa.ChunkedArray
 
 BATCH = 65_536  # cells, few enough to stay in the processor's cache
 GLANCE = 200  # cells that tell which reading is worth trying
+MOST_SHAPES = 2_000  # are read in a batch. Real columns have far fewer, and each costs time.
 # Exports also pad with NULs and zero-width spaces, which are not white space to Unicode.
 PADDING = " \t\r\n\v\f\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
 
