@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -21,7 +21,7 @@ from core.tables import Table, as_table, suggest_columns
 from core.validation.opening import all_or_best_one
 from core.validation.sweep import Sweep, sweep_polynomials
 
-Data = pd.DataFrame | Table | Dataset
+Data: TypeAlias = pd.DataFrame | Table | Dataset
 
 
 class Fit(Fitted):

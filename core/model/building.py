@@ -76,7 +76,7 @@ def _inputs_of_bands(uncertainty: Uncertainty | None) -> set[int]:
     if uncertainty is None:
         return set()
     of_rival = inputs_of(uncertainty.rival.curve) if uncertainty.rival else set()
-    feature = uncertainty.spread and uncertainty.spread.feature
+    feature = uncertainty.spread.feature if uncertainty.spread else None
     return of_rival if feature is None else {*of_rival, feature}
 
 

@@ -44,6 +44,11 @@ class _Residuals:
     drivers: noise.Drivers
 
     @property
+    def left_out(self) -> Floats:
+        """Each row's error had it been held out."""
+        return self.values / np.sqrt(1 - self.leverages)
+
+    @property
     def standardised(self) -> Floats:
         return self.values if self.known_sds is None else self.values / self.known_sds
 
@@ -72,48 +77,54 @@ def estimate_uncertainty(
 
 
 def _with_findings(theory: Uncertainty, problem: Problem, search: Search) -> tuple[Uncertainty, list[str]]:
-    assert theory.root is not None and theory.degrees_of_freedom
+    assert theory.degrees_of_freedom
     residuals = _residuals(problem, sample_places(len(problem.rows), _ROWS_EXAMINED))
-    count, freedom, findings = len(residuals.values), theory.degrees_of_freedom, []
-    can_tell = min(count, freedom + 2) >= noise.FEWEST_ROWS
+    can_tell = theory.degrees_of_freedom + 2 >= noise.FEWEST_ROWS
     is_uneven = can_tell and noise.is_uneven(residuals.standardised, residuals.drivers)
-    spread = None
-    if is_uneven:
-        spread = noise.fit_spread(np.abs(residuals.values), residuals.drivers)
-    elif residuals.known_sds is not None:
-        spread = noise.fit_spread(residuals.known_sds, residuals.drivers)
-    sds = spread.at(residuals.rows.x, residuals.centre) if spread else np.ones(count)
-    factor = math.sqrt(np.mean((residuals.values / sds) ** 2))
-    if not spread and problem.loss.is_least_squares and problem.rows.weights is None and not problem.lambda_:
-        factor = theory.sd
-    errors = residuals.values / sds / factor
-    factor *= _honest_widening(problem, search, residuals)
-
-    root, quantiles = theory.root, ()
-    if is_uneven and spread:
-        follows = "the prediction" if spread.feature is None else repr(problem.dataset.features[spread.feature].name)
+    adjusted, errors = _with_spread(theory, problem, search, residuals, is_uneven)
+    findings = []
+    if is_uneven and adjusted.spread:
+        feature = adjusted.spread.feature
+        follows = "the prediction" if feature is None else repr(problem.dataset.features[feature].name)
         findings.append(f"the spread varies with {follows}, so the bands follow it")
-        if problem.loss.is_least_squares and not problem.lambda_ and not problem.candidate.reweigh:
-            root = uneven_root(problem, residuals.rows, residuals.values / np.sqrt(1 - residuals.leverages))
     if can_tell and (noise.is_skewed(errors) or noise.has_odd_tails(errors)):
-        quantiles = noise.quantiles_of(errors)
+        adjusted = replace(adjusted, quantiles=noise.quantiles_of(errors))
         findings.append("the errors are not normal, so the prediction band takes their own quantiles")
-    if can_tell and problem.loss.is_least_squares and (serial := _serial(problem, spread, freedom)):
+
+    # A forecast has bands of its own, and a penalised model no standard errors to correct.
+    if not can_tell or not problem.loss.is_least_squares or problem.lambda_ or problem.candidate.reweigh:
+        return adjusted, findings
+    freedom = theory.degrees_of_freedom
+    if serial := _serial(problem, adjusted.spread, freedom):
         order, correlation = serial
-        root = serial_root(problem, order, correlation, spread, factor)
+        root = serial_root(problem, order, correlation, adjusted.spread, adjusted.sd)
         freedom = max(freedom * (1 - correlation) / (1 + correlation), 3.0)
         findings.append(f"neighbouring rows err alike, with correlation {correlation:.2f}, which widens the intervals")
-
-    # Whoever gives weights or names a curve expects its textbook standard errors, as every other tool has them.
-    keeps_errors = isinstance(problem.curve, Formula) or problem.rows.weights is not None or not theory.has_errors
-    if root is theory.root or keeps_errors:
-        roots = {"band_root": None if root is theory.root else root}
+    elif is_uneven:
+        root = uneven_root(problem, residuals.rows, residuals.left_out)
     else:
-        roots = {"root": root, "degrees_of_freedom": freedom}
-        findings.append("the standard errors are sandwich estimates that allow for this")
-    spread = spread and replace(spread, log_sds=tuple(each + math.log(factor) for each in spread.log_sds))
-    sd = math.sqrt(np.mean(sds**2)) * factor
-    return replace(theory, sd=sd, spread=spread, quantiles=quantiles, **roots), findings
+        return adjusted, findings
+    # Whoever gives weights or names a curve expects its textbook standard errors, as every other tool has them.
+    if isinstance(problem.curve, Formula) or problem.rows.weights is not None:
+        return replace(adjusted, band_root=root), findings
+    findings.append("the standard errors are sandwich estimates that allow for this")
+    return replace(adjusted, root=root, degrees_of_freedom=freedom), findings
+
+
+def _with_spread(
+    theory: Uncertainty, problem: Problem, search: Search, residuals: _Residuals, is_uneven: bool
+) -> tuple[Uncertainty, Floats]:
+    """With the noise's size at each row, and the residuals in units of it."""
+    sizes = np.abs(residuals.values) if is_uneven else residuals.known_sds
+    spread = None if sizes is None else noise.fit_spread(sizes, residuals.drivers)
+    shape = spread.at(residuals.rows.x, residuals.centre) if spread else np.ones(len(residuals.values))
+    is_ordinary = spread is None and problem.loss.is_least_squares and problem.rows.weights is None
+    scale = theory.sd if is_ordinary and not problem.lambda_ else math.sqrt(np.mean((residuals.values / shape) ** 2))
+    errors = residuals.values / shape / scale
+    scale *= _honest_widening(problem, search, residuals)
+    if spread:
+        spread = replace(spread, log_sds=tuple(each + math.log(scale) for each in spread.log_sds))
+    return replace(theory, sd=scale * math.sqrt(np.mean(shape**2)), spread=spread), errors
 
 
 def _residuals(problem: Problem, places: Indices | slice) -> _Residuals:
@@ -139,8 +150,8 @@ def _honest_widening(problem: Problem, search: Search, residuals: _Residuals) ->
     honest = getattr(search.honest, "mse", None)
     if not honest or search.scheme == "forward" or problem.loss.name != "squared":
         return 1.0
-    rows, left_out = residuals.rows, residuals.values / np.sqrt(1 - residuals.leverages)
-    predicted = problem.loss.predict(problem.loss.response(rows.y) - left_out)
+    rows = residuals.rows
+    predicted = problem.loss.predict(problem.loss.response(rows.y) - residuals.left_out)
     expected = float(np.average((predicted - rows.y) ** 2, weights=rows.weights))
     return float(np.clip(math.sqrt(honest / expected), 1.0, _MOST_HONEST_WIDENING)) if expected else 1.0
 
@@ -148,8 +159,6 @@ def _honest_widening(problem: Problem, search: Search, residuals: _Residuals) ->
 def _serial(problem: Problem, spread: Spread | None, freedom: float) -> tuple[Indices, float] | None:
     """The rows' order and their errors' correlation, where neighbours in time or in the file err alike."""
     dataset, rows = problem.dataset, problem.rows
-    if problem.candidate.reweigh or problem.lambda_:
-        return None  # a forecast has bands of its own, and a penalised model no standard errors
     keys = (
         moments(dataset.table.frame, dataset.time_columns)[rows.positions] if dataset.time_columns else rows.positions
     )

@@ -94,7 +94,7 @@ class Fitted:
 
     @property
     def test(self) -> AnyScores | None:
-        return self.model and self.model.scores["test"]
+        return self.model.scores["test"] if self.model else None
 
     @property
     def score_table(self) -> pd.DataFrame:
@@ -164,7 +164,7 @@ class Fitted:
         return yardstick.scores(predicted, rows.y, rows.weights)
 
     def _with_mae(self, name: str) -> AnyScores | None:
-        scores = self.model and self.model.scores[name]
+        scores = self.model.scores[name] if self.model else None
         if not isinstance(scores, Scores) or scores.mae is not None:
             return scores
         if not scores.mse:

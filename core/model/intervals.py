@@ -30,7 +30,7 @@ class Bands:
 def bands(model: Model, x: Floats, level: float = LEVEL) -> Bands:
     """At encoded features (features, rows)."""
     uncertainty, loss = model.uncertainty, model.loss
-    t = critical_value(uncertainty and uncertainty.degrees_of_freedom, level)
+    t = critical_value(uncertainty.degrees_of_freedom if uncertainty else None, level)
     if uncertainty is None or loss.outputs > 1:
         return Bands(None, None)
     raw, root = model.raw(x), uncertainty.root if uncertainty.band_root is None else uncertainty.band_root

@@ -19,16 +19,14 @@ def uneven_root(problem: Problem, rows: Rows, left_out_errors: Floats) -> Floats
 
 
 def serial_root(problem: Problem, order: Indices, correlation: float, spread: Spread | None, sd: float) -> Floats:
-    """For AR(1) errors, in this order of the rows. The spread, if any, is in units of `sd`.
+    """For AR(1) errors, in this order of the rows.
 
     Ω = L·Lᵀ, where L sums earlier shocks. So LᵀX sums each row's later ones, which a pass from the end gives.
     """
     middle, later = np.zeros((0, problem.size)), np.zeros(problem.size)
     for block in reversed(problem.curve.blocks(len(order))):
         rows = problem.rows[order[block]]
-        pulls = _whitened(problem, rows) * (
-            sd * spread.at(rows.x, problem.raw(problem.optimum, rows.x)) if spread else sd
-        )
+        pulls = _whitened(problem, rows) * (spread.at(rows.x, problem.raw(problem.optimum, rows.x)) if spread else sd)
         pulls[:, -1] += correlation * later
         bidiagonal = np.array([np.full(len(rows), -correlation), np.ones(len(rows))])
         summed = lapack.dtbtrs(bidiagonal, pulls.T)[0]

@@ -63,7 +63,8 @@ def make_design(
     factor = _beside_y(columns, source)
     to_source = blas.dtrmm(1.0, basis, to_parameters)
 
-    kept, redundant = np.ones(len(terms), dtype=bool), ()
+    kept = np.ones(len(terms), dtype=bool)
+    redundant: tuple[int, ...] = ()
     if not penalised:
         kept, redundant = _determined_terms(factor, terms, intercept, source.rows, _power_caps(dataset, intercept))
     free = np.flatnonzero(kept)[0 if intercept else 1 :]

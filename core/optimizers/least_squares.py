@@ -19,7 +19,8 @@ def optima(design: Design, degrees: Sequence[int], lambdas: Sequence[float], l1_
     sizes = np.array([design.size_at(degree) for degree in degrees])
     within = np.arange(design.size)[:, None] < sizes
     thetas = np.zeros((len(degrees), len(lambdas), design.size))
-    stronger, lassos = thetas[:, 0], []
+    stronger = thetas[:, 0]
+    lassos: list[Lasso] = []
     for done, column in enumerate(np.argsort(lambdas)[::-1]):
         watch.tick("Comparing models", done / len(lambdas))
         lambda_ = lambdas[column]

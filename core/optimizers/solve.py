@@ -38,13 +38,10 @@ def solve(
     if isinstance(curve, Polynomial) and candidate.loss.is_least_squares and rows is None and not candidate.reweigh:
         factor = _shared_factor(candidate, curve, dataset, split, watch)
     if rows is None:
+        rows = dataset.training
         # A factor stands in for a split's rows, which would take longer to gather than to fit.
-        is_whole = split is None or factor is not None
-        rows = (
-            dataset.training
-            if is_whole
-            else dataset.training[dataset.plan.indices(dataset.plan.splits[split].training)]
-        )
+        if split is not None and factor is None:
+            rows = rows[dataset.plan.indices(dataset.plan.splits[split].training)]
     if candidate.reweigh:
         rows = replace(rows, weights=rows.weighted(candidate.reweigh(rows)))
     with one_blas_thread(len(rows), curve.size):
@@ -58,7 +55,7 @@ def _shared_factor(
 ) -> QRFactor | None:
     if split is None:
         factors = held_factors(dataset, curve, candidate.loss)
-        return factors and factors.whole
+        return factors.whole if factors else None
     if dataset.plan.by_leverage:
         return None
     return fold_factors(dataset, curve, candidate.loss, watch).folds[split].training

@@ -39,7 +39,7 @@ def load_model(source: str | Path | bytes) -> Model:
             raise InputError(f"It is larger than {LARGEST_FILE // MEGABYTE} MB, which no model is.")
         stored = parse_document(source, FORMAT, VERSION)
         json.dumps(stored, allow_nan=False, ensure_ascii=False).encode()  # refuses infinities and lone surrogates
-        fields = stored | {"lambda_": stored["lambda"], "settings": {}}
+        fields: dict[str, Any] = stored | {"lambda_": stored["lambda"], "settings": {}}
         model = msgspec.convert(fields, Model, dec_hook=lambda _, values: np.array(values, dtype=np.float64))
         model = dataclasses.replace(model, settings=Settings.from_json(stored["settings"]))
         _check(model)

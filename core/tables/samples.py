@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.settings import Spec
 from core.support.arrays import Floats
+from core.support.spec import Spec
 
 _TEXTBOOK = {
     "exact-line": {"size": [1, 2, 3, 4, 5, 6], "price": [2, 4, 6, 8, 10, 12]},

@@ -29,7 +29,8 @@ def _chance_among_groups(dataset: Dataset, loss: Loss, explained: float, terms: 
     y = loss.response(rows.y)
     y = y - np.average(y, weights=rows.weights)
     between = np.sum(np.bincount(groups, rows.weighted(y)) ** 2 / np.bincount(groups, rows.weights))
-    return _chance(explained * (rows.weighted(y) @ y) / between if between else 0.0, int(groups.max()) + 1, terms)
+    of_the_means = explained * float(np.vdot(rows.weighted(y), y) / between) if between else 0.0
+    return _chance(of_the_means, int(groups.max()) + 1, terms)
 
 
 def _chance(explained: float, count: int, terms: float) -> float:

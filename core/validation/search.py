@@ -81,8 +81,8 @@ class Search:
             fold_errors[fold_errors <= dust * constant.fold_sizes] = 0.0
             train_errors[train_errors <= dust] = 0.0
         more = {"baseline_errors": constant.fold_errors, "baseline_name": loss.baseline_name} | more
-        scores = {"fold_errors": fold_errors, "train_errors": train_errors, "constant": constant}
-        return cls(dataset=dataset, loss=loss, candidates=tuple(candidates), **scores, **more)
+        more |= {"fold_errors": fold_errors, "train_errors": train_errors, "constant": constant}
+        return cls(dataset=dataset, loss=loss, candidates=tuple(candidates), **more)
 
     @property
     def scheme(self) -> str:

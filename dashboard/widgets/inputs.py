@@ -10,8 +10,8 @@ from typing import Any
 import streamlit as st
 
 from core import InputError
-from core.settings import Spec
 from core.storage.project import Upload
+from core.support.spec import Spec
 from dashboard.session import internals
 from dashboard.session.actions import on_change
 from dashboard.session.current import visit
