@@ -65,7 +65,7 @@ class Controls:
             if descends:
                 self._descent()
             st.space("xxsmall")
-            _fold("Logs, weights and terms", self._rows_and_terms)
+            _fold("Loss, weights and terms", self._rows_and_terms)
             if descends:
                 _fold("Optimizer", self._optimizer)
             if validates:

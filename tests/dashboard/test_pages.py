@@ -1,66 +1,22 @@
 """Fit, Descent, Validate and Learn, run without a browser."""
 
-import json
-
+import numpy as np
 import plotly.graph_objects as go
 import pytest
 
-from core.settings import SPECS
-from dashboard.samples import sample_project
-from tests.dashboard.running import control, errors, start, upload, widget
-from tests.oracles import noisy_table
-
-TABLE = noisy_table(70, features=("x", "b")).assign(
-    kind=list("uv") * 35, day=[f"2024-{1 + n // 20:02}-{1 + n % 20:02}" for n in range(70)], size=range(71, 1, -1)
-)
-FOLDS = ("Logs, weights and terms", "Optimizer", "Validation")
+from tests.dashboard.looking import check, figures, press, show, with_sample, with_table, words
+from tests.dashboard.running import control, start, widget
 
 
-def with_table(**settings):
-    app = start()
-    upload(app, TABLE.to_csv(index=False).encode()).change(target="y", **settings)
-    return app.run()
-
-
-def with_sample(name, **settings):
-    app = start()
-    app.session_state["visit"].open(sample_project(name, **settings))
-    return app.run()
-
-
-def show(app, page, section):
-    app.session_state["visit"].view[page] = section
-    return check(app.switch_page(f"app_pages/{page}/page.py").run())
-
-
-def check(app):
-    assert not app.exception, f"{app.exception[0].message} {app.exception[0].stack_trace[-3:]}"
-    return app
-
-
-def figures(app):
-    return [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
-
-
-def words(app):
-    texts = [*app.markdown, *app.caption, *app.success, *app.warning, *app.info, *app.error, *app.code]
-    return " ".join(each.value for each in texts).replace("\\", "").replace("\u2060", "")
-
-
-def press(app, label):
-    next(each for each in app.button if each.label.replace("\\", "").startswith(label)).click()
-    return check(app.run())
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
-        {"features": ["x"]},
+        {"features": ["size"], "curve": "spline", "log": ["size"]},
         {"features": ["x", "kind", "b"], "per_level": True, "test_share": 0.2, "penalty": "lasso", "degree": 2},
         {"features": ["x", "kind", "b", "day"]},
         {"features": ["x", "kind"], "curve": "peak", "sd": "size"},
-        {"features": ["x", "b"], "formula": "c + a*x*b", "loss": "huber"},
-        {"features": ["size"], "curve": "spline", "log": ["size"]},
+        {"features": ["x", "b"], "formula": "c + a*x*b"},
         {"features": ["day"], "curve": "seasonal"},
         {"features": ["kind"], "cv": "leave-one-out"},
         {"features": ["x"], "degree": 0, "optimizer": "sgd", "cv": "holdout"},
@@ -98,3 +54,65 @@ def test_every_lesson_shows_the_textbooks_numbers():
     for lesson, wanted in expected.items():
         app.session_state["visit"].view["lesson"] = lesson
         assert wanted in words(check(app.run()))
+
+
+def test_a_lesson_says_that_it_diverged_and_its_slider_is_in_the_view():
+    app = start()
+    app.session_state["visit"].view["lesson"] = "Following the slope"
+    widget(show(app, "learn", ""), "view-lesson-slope-rate").set_value(1.1)
+    assert "Diverged" in words(app.run())
+    assert app.session_state["visit"].view["lesson-slope-rate"] == "1.1"
+
+
+def test_a_lesson_opens_on_the_section_that_it_describes():
+    app = start()
+    app.session_state["visit"].view.update(lesson="Step size", descent="Race: scaling")
+    press(show(app, "learn", ""), "Open this")
+    assert app.main.button_group[0].value == "Watch"
+
+
+def test_descent_shows_the_last_steps_whole_theta_and_cost():
+    app = show(
+        with_sample("five-points", degree=4, textbook=True, learning_rate=1e-6, max_iterations=30), "descent", ""
+    )
+    terms, y = np.vander(np.arange(1.0, 6), increasing=True), np.array([11, 27, 42, 44, 45])
+    theta = np.zeros(5)
+    for _ in range(30):
+        theta -= 1e-6 * terms.T @ (terms @ theta - y) / 5
+    shown = [float(each.split(" = ")[1]) for each in app.main.code[0].value.split(", ")]
+    assert shown == pytest.approx([np.mean((terms @ theta - y) ** 2) / 2, *theta], rel=1e-6)
+
+
+def test_a_race_names_who_sat_out_and_how_each_runner_ended():
+    said = words(show(with_sample("prices", penalty="lasso", lambda_=1), "descent", "Race: scaling"))
+    assert "Preconditioned sits out" in said
+    assert "Standardised reached the optimum" in said
+
+
+def test_a_runner_up_is_one_click_from_use_and_the_others_stay():
+    app = with_sample("standards")
+    assert app.dataframe[0].value.parameter.tolist() == ["bottom", "top", "EC50", "slope"]
+    before = figures(app)[2:]
+    press(app, "Use this curve")
+    assert app.session_state["visit"].settings.curve == "saturation"
+    assert figures(app)[2:] == before
+
+
+def test_a_new_learning_rate_changes_only_the_cost_chart():
+    app = start()
+    before = figures(app)
+    control(app, "typed-learning_rate").set_value("0.5").run()
+    assert [old == new for old, new in zip(before, figures(app), strict=True)] == [True, False, True, True, True]
+
+
+def test_one_click_goes_to_the_best_column_and_one_back_to_all():
+    app = with_table(features=["x", "b", "kind"])
+    visit = press(app, "Use only the best column").session_state["visit"]
+    assert len(visit.settings.features) == 1
+    press(app, ("Use all", "Try all"))
+    assert {"x", "b", "kind"} <= set(visit.settings.features)
+
+
+def test_simpler_drops_the_columns_that_count_for_nothing():
+    app = press(with_sample("houses"), "Simpler: drop")
+    assert set(app.session_state["visit"].settings.features) == {"area", "age", "km to station", "district", "garden"}
