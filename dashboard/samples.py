@@ -35,28 +35,18 @@ def _on(target: str, *features: str) -> Settings:
     return Settings(target=target, features=features)
 
 
-_Y_ON_X = Settings(target="y", features=("x",))
+_Y_ON_X = _on("y", "x")
 _OF_A_HOUSE = ("area", "bedrooms", "age", "km to station", "district", "garden", "photos in listing")
 _PRICE_LINE = Settings(target="price", features=("size",), degree=1)
 
 OFFERS = {
     GENERATED: Offer("Generated curve", lambda sample: sample.curve.table(), _Y_ON_X),
-    "clearance": Offer(
-        "A curve: a drug's half-life",
-        lambda _: made_up.clearance(),
-        Settings(target="concentration", features=("hours",)),
-    ),
+    "clearance": Offer("A curve: a drug's half-life", lambda _: made_up.clearance(), _on("concentration", "hours")),
     "standards": Offer(
-        "A calibration: assay standards",
-        lambda _: made_up.standards(),
-        Settings(target="absorbance", features=("concentration",)),
+        "A calibration: assay standards", lambda _: made_up.standards(), _on("absorbance", "concentration")
     ),
-    "houses": Offer(
-        "A wide table: house prices", lambda _: made_up.houses(), Settings(target="price", features=_OF_A_HOUSE)
-    ),
-    "visitors": Offer(
-        "A series: monthly visitors", lambda _: made_up.visitors(), Settings(target="visitors", features=("month",))
-    ),
+    "houses": Offer("A wide table: house prices", lambda _: made_up.houses(), _on("price", *_OF_A_HOUSE)),
+    "visitors": Offer("A series: monthly visitors", lambda _: made_up.visitors(), _on("visitors", "month")),
     "exam": Offer("Yes or no: passing an exam", lambda _: made_up_classes.exam(), _on("passed", "hours")),
     "moons": Offer("Classes: two moons", lambda _: made_up_classes.moons(), _on("moon", "x1", "x2")),
     "rings": Offer("Classes: rings", lambda _: made_up_classes.rings(), _on("ring", "x1", "x2")),
@@ -75,8 +65,8 @@ OFFERS = {
     "exact-line": Offer("A line you can see", _textbook, _PRICE_LINE),
     "prices": Offer("A line you cannot see", _textbook, _PRICE_LINE),
     "five-points": Offer("Five points", _textbook, _Y_ON_X),
-    "tips": Offer("Restaurant tips (real)", _from_plotly, Settings(target="tip", features=("total_bill",))),
-    "iris": Offer("Iris flowers (real)", _from_plotly, Settings(target="petal_width", features=("petal_length",))),
+    "tips": Offer("Restaurant tips (real)", _from_plotly, _on("tip", "total_bill")),
+    "iris": Offer("Iris flowers (real)", _from_plotly, _on("petal_width", "petal_length")),
 }
 
 

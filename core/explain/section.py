@@ -188,7 +188,7 @@ class Section:
         best, own = self.problem.predict(self.problem.optimum, x), self.problem.predict(theta, x)
         with np.errstate(invalid="ignore"):
             is_alike = np.abs(own - best).max() <= 1e-4 * np.ptp(self.rows.y)
-        return dict(zip(self.grids, np.split(best if is_alike else own, len(self.grids), axis=-1), strict=True))
+        return dict(zip(self.grids, np.split(_without_dust(best if is_alike else own), len(self.grids), axis=-1), strict=True))
 
     def bands(self, model: Model) -> list[Bands]:
         """For each grid. The model may have dropped some of the features."""
@@ -285,6 +285,12 @@ class Section:
             levels = frame[self.colour_by].iloc[rows.positions].astype(object).fillna(EMPTY).map(str).to_numpy(object)
         sd = as_numbers(frame[sd_column].iloc[rows.positions]) if sd_column else None
         return Dots(self.feature.decode(rows.x[self.along]), y, levels, sd)
+
+
+def _without_dust(values: Floats) -> Floats:
+    """To about ten digits, since the last few vary from one solution to the next."""
+    mantissas, exponents = np.frexp(values)
+    return np.ldexp(np.round(np.ldexp(mantissas, 32)), exponents - 32)
 
 
 def _reach(values: np.ndarray, share: float, *, zero_fits: bool) -> float:
