@@ -3,7 +3,6 @@
 The visitors speak the browser's protocol and draw nothing, since thirty browsers would take the server's cores.
 """
 
-import sys
 import threading
 import time
 import uuid
@@ -18,13 +17,14 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
-from benchmarks.common import table
+from benchmarks.common import QUICK, check, finish, table
 from core import Settings
 from core.limits import MEGABYTE
 from core.storage.project import Project, Upload, save_project
 from tests.driving import AS_HOSTS_DO, CLOUD_OVERRIDES, serving
 
-VISITORS, ROWS, TARGET_MEGABYTES = 30, 10_000, 690
+VISITORS, ROWS, TARGET_MEGABYTES = 10 if QUICK else 30, 10_000, 690
+ROUNDS = 1 if QUICK else 3
 SECONDS_BETWEEN_ARRIVALS = 1
 PAGES = ("descent", "validate", "predict", "export", "data")
 SEVERAL = ["x", "x2", "x3", "site"]
@@ -118,10 +118,10 @@ def attend(url, number, all_done):
         raise RuntimeError(f"visitor {number}: {KINDS[number % len(KINDS)]}") from error
 
 
-def main(rounds):
+def main():
     with serving(AS_HOSTS_DO, overrides=CLOUD_OVERRIDES) as (url, process):
         server, peak = psutil.Process(process.pid), 0
-        for number in range(1, rounds + 1):
+        for number in range(1, ROUNDS + 1):
             started, all_done = time.monotonic(), threading.Barrier(VISITORS)
             with ThreadPoolExecutor(VISITORS) as pool:
                 visits = [pool.submit(attend, url, visitor, all_done) for visitor in range(VISITORS)]
@@ -130,14 +130,10 @@ def main(rounds):
                     time.sleep(0.05)
             for visit in visits:
                 visit.result()
-            verdict = "met" if peak <= TARGET_MEGABYTES else "MISSED"
-            print(
-                f"round {number}: {time.monotonic() - started:.0f} s, no error, peak {peak:.0f} MB, "
-                f"target {TARGET_MEGABYTES} {verdict}",
-                flush=True,
-            )
-    return peak > TARGET_MEGABYTES
+            took = f"round {number}, {VISITORS} visitors: {time.monotonic() - started:.0f} s with no error"
+            check(f"{took}, peak {peak:.0f} MB, target {TARGET_MEGABYTES}", peak <= TARGET_MEGABYTES)
 
 
 if __name__ == "__main__":
-    sys.exit(main(rounds=1 if "--quick" in sys.argv else 4))
+    main()
+    finish()

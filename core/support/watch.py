@@ -18,16 +18,15 @@ class Watch:
     def __init__(
         self, seconds: float = LOCAL.seconds, report: Report | None = None, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        started = clock()
         self.seconds, self._clock = seconds, clock
-        self._deadline = started + seconds
+        self._deadline = clock() + seconds
         self._report = report
-        self._next_report = [started + _SECONDS_BETWEEN_REPORTS]  # shared with its parts
+        self._next_report = [time.monotonic() + _SECONDS_BETWEEN_REPORTS]  # shared with its parts
         self._start, self._length = 0.0, 1.0
 
     def afresh(self) -> "Watch":
         """The same limit from now on, for work that is done later and reports to nobody."""
-        return Watch(self.seconds)
+        return Watch(self.seconds, clock=self._clock)
 
     def part(self, number: int, count: int) -> "Watch":
         """For one of `count` equal stages, so that progress runs once from 0 to 1 over them all."""
@@ -36,11 +35,11 @@ class Watch:
         return part
 
     def has_time(self, task: str, share_done: float) -> bool:
-        now = self._clock()
+        now = time.monotonic()
         if self._report and now >= self._next_report[0]:
             self._next_report[0] = now + _SECONDS_BETWEEN_REPORTS
             self._report(task, min(self._start + self._length * share_done, 1.0))
-        return now < self._deadline
+        return self._clock() < self._deadline
 
     def tick(self, task: str, share_done: float) -> None:
         """For work that is of no use half done."""

@@ -9,9 +9,9 @@ import streamlit as st
 
 from core import Fit, InputError
 from core.support.watch import Watch
+from dashboard.fair_time import CLOCK, new_watch
 from dashboard.session.results import Loaded
 from dashboard.session.visit import Visit
-from dashboard.work_line import new_watch, place_in_line
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes emoji, icons, links and arrows of these even when they are escaped.
@@ -25,7 +25,7 @@ def visit() -> Visit:
 @contextmanager
 def taking_turn() -> Iterator[Visit]:
     """One run at a time. A host may start the next at once, and the last stops only at its next Streamlit call."""
-    with st.session_state.setdefault("visit", Visit()).turn, place_in_line():
+    with st.session_state.setdefault("visit", Visit()).turn, CLOCK.running():
         yield visit()  # such a call, so a run that was overtaken while it waited stops here
 
 

@@ -15,9 +15,9 @@ from core.storage.project import Sample, Upload
 from core.support.watch import Watch
 from core.tables import ReadOptions, Table, column_kind
 from core.tables.edits import Edits
+from dashboard.fair_time import new_watch
 from dashboard.hosting import admit, admit_table, limits, turn_to_read
 from dashboard.samples import sample_table
-from dashboard.work_line import new_watch
 
 
 @dataclass(eq=False)

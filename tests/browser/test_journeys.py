@@ -52,7 +52,7 @@ def test_play_step_move_the_start_diverge_and_repair(visitor):
     for expected in ("step 0,", "step 1,", "step 2,"):
         app.click("Step")
         expect(step).to_contain_text(expected)
-    app.page.get_by_text("3D surface").focus()
+    app.page.get_by_text("Cost as a 3D surface").focus()
     app.page.keyboard.press("Tab")
     app.chart().get_by_role("button").filter(has_text="Step").press("Enter")
     expect(step).to_contain_text("step 3,")

@@ -77,7 +77,7 @@ def test_a_column_picked_from_the_last_tables_list_is_ignored(app):
 def test_a_remedy_stays_applied(app):
     app.type("Learning rate, typed", "3")
     press(app, "Use learning rate")
-    press(app, "Log scale")
+    press(app, "Cost on a log scale")
     catch_up(app)
     assert "Diverged" not in app.text
     expect(app.page.get_by_label("Learning rate, typed")).not_to_have_value("3")
@@ -93,7 +93,7 @@ def test_a_double_click_excludes_one_row(app):
 
 def test_opening_a_fold_does_not_pass_for_going_back(app):
     press(app, "Textbook mode")
-    press(app, "Terms and scaling")
+    press(app, "weights and terms")
     catch_up(app)
     assert "Textbook mode uses raw x" in app.page.get_by_test_id("stSidebar").inner_text()
 
@@ -109,7 +109,7 @@ def test_quick_entries_all_hold_and_the_last_one_wins(app):
     enter(app, "Learning rate, typed", "1e-2")
     enter(app, "Learning rate, typed", "0.05")
     catch_up(app)
-    app.click("Log scale")
+    app.click("Cost on a log scale")
     expect(app.page.get_by_label("Learning rate, typed")).to_have_value("0.05")
     assert "after 7 steps" in app.text
     assert "learning_rate=0.05" in app.page.url

@@ -1,5 +1,4 @@
 import gc
-import threading
 from types import SimpleNamespace
 
 import pytest
@@ -7,7 +6,7 @@ import pytest
 from core import InputError
 from core.limits import MEGABYTE
 from core.storage.project import Upload
-from dashboard import hosting, work_line
+from dashboard import fair_time, hosting
 from dashboard.session.visit import Visit
 from tests.oracles import noisy_table
 
@@ -57,23 +56,14 @@ def test_ones_own_machine_has_no_such_limit(small_server, monkeypatch):
     assert [len(visit.loaded.frame) for visit in visits] == [200_000] * 3
 
 
-def test_slow_work_takes_turns_and_the_wait_does_not_count_against_its_time(monkeypatch):
-    monkeypatch.setattr(work_line, "_slots", threading.Semaphore(0))
-    now, reports = [0.0], []
-    monkeypatch.setattr(work_line, "time", SimpleNamespace(monotonic=lambda: now[0]))
-
-    def report(task, share):
-        reports.append(task)
-        if task == "Waiting for the server":
-            now[0] += 60
-            work_line._slots.release()
-
-    with work_line.place_in_line():
-        watch = work_line.new_watch(report)
-        assert (watch.has_time("Fitting", 0), reports) == (True, [])
-        now[0] += 1
-        watch.tick("Fitting", 0)
-        assert (watch.has_time("Fitting", 0), reports) == (True, ["Waiting for the server", "Fitting"])
-        now[0] += 10
+def test_the_time_limit_counts_a_visitors_share_of_a_busy_server(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(fair_time, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(fair_time, "CLOCK", clock := fair_time.SharedClock())
+    with clock.running():
+        watch = fair_time.new_watch()
+        with clock.running(), clock.running():
+            now[0] += 27
+        assert watch.has_time("Fitting", 0)
+        now[0] += 1.5
         assert not watch.has_time("Fitting", 0)
-    assert work_line._slots.acquire(blocking=False)
