@@ -1,4 +1,5 @@
 """The reader and `descentlab predict`, beside pandas and Arrow. Run as `python -m benchmarks.reading [--quick]`.
+`--quick` leaves out the memory.
 
 The peers are told each column's type, the separator, the decimal mark and the date format. The reader finds them, and
 looks for lines that are no data. It is built on Arrow's parser, so Arrow's time is its limit. Reading is timed by the
@@ -132,5 +133,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         # Memory comes first: a new process starts from its parent's peak.
         results = [] if is_quick else memory(Path(scratch))
-        results += reading(Path(scratch), 300_000 if is_quick else 1_000_000) + predicting(Path(scratch))
+        results += reading(Path(scratch), 1_000_000) + predicting(Path(scratch))
     sys.exit(not all(results))
