@@ -1,7 +1,6 @@
 """Forecasts against repeating last year and against Holt–Winters: their errors, their bands and their time."""
 
 import json
-import sys
 import warnings
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import pandas as pd
 from statsmodels.tsa.holtwinters import ExponentialSmoothing
 
 import core
-from benchmarks.common import report, timed
+from benchmarks.common import QUICK, check, finish, report, timed
 from core.model.forecast import forecast
 
 FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data" / "series"
@@ -39,18 +38,18 @@ def forecast_of(frame, periods):
     return rmse(ahead.predicted, actual), (low <= actual) & (actual <= high)
 
 
-def summarise(title, ratios, peer_ratios, covered, most_error):
+def summarise(title, ratios, peer_ratios, covered, allowance=1.0):
     ours, peer = (float(np.exp(np.mean(np.log(each)))) for each in (ratios, peer_ratios))
     coverage = np.concatenate(covered).mean()
-    is_met = ours <= min(most_error, peer) and coverage >= LEAST_COVERAGE
-    print(
+    is_met = ours <= min(MOST_ERROR, peer * allowance) and coverage >= LEAST_COVERAGE
+    check(
         f"{title}: {ours:.2f}× the error of repeating last year (Holt–Winters {peer:.2f}×); "
-        f"the 95% bands hold {coverage:.0%}  {'met' if is_met else 'MISSED'}"
+        f"the 95% bands hold {coverage:.0%}",
+        is_met,
     )
-    return is_met
 
 
-def real_series(repeats):
+def real_series():
     ratios, peer_ratios, covered, our_time, peer_time = [], [], [], 0.0, 0.0
     for case in json.loads((FOLDER / "series.json").read_text(encoding="utf-8")):
         frame = core.read_table(FOLDER / case["file"]).frame
@@ -61,10 +60,10 @@ def real_series(repeats):
         print(f"{case['file']:<16} {ratios[-1]:.2f}×  Holt–Winters {peer_ratios[-1]:.2f}×")
         past, period = frame[: -case["horizon"]], round(365 / frame.date.diff().dt.days.median())
         if period > 1:
-            our_time += timed(lambda past=past: core.fit(past, target="value"), repeats)[0]
-            peer_time += timed(lambda past=past, period=period: holt_winters(past.value.to_numpy(), period), repeats)[0]
+            our_time += timed(lambda past=past: core.fit(past, target="value"))[0]
+            peer_time += timed(lambda past=past, period=period: holt_winters(past.value.to_numpy(), period))[0]
     report("choose and fit the seasonal series / four Holt–Winters fits", our_time, peer_time, SPEED_UP)
-    return summarise("Real series", ratios, peer_ratios, covered, MOST_ERROR) and peer_time >= SPEED_UP * our_time
+    summarise("Real series", ratios, peer_ratios, covered)
 
 
 def generated(random):
@@ -88,10 +87,11 @@ def generated_series(count, periods=24):
         ratios.append(error / repeating)
         peer_ratios.append(rmse(holt_winters(past, 12).forecast(periods), actual) / repeating)
         covered.append(is_inside)
-    return summarise(f"{count} generated series", ratios, np.array(peer_ratios), covered, MOST_ERROR)
+    # These are close to Holt–Winters' own model, so a tie within sampling error is all that can be asked.
+    summarise(f"{count} generated series", ratios, peer_ratios, covered, allowance=1.05)
 
 
 if __name__ == "__main__":
-    is_quick = "--quick" in sys.argv
-    results = [real_series(3 if is_quick else 7), generated_series(30 if is_quick else 200)]
-    sys.exit(not all(results))
+    real_series()
+    generated_series(30 if QUICK else 200)
+    finish()

@@ -10,6 +10,7 @@ from core.support.watch import Watch
 from core.validation.choice import choose
 from core.validation.cross_validation import including
 from core.validation.search import Scored, Search
+from core.validation.series.search import beside_polynomials
 from core.validation.sweep import Sweep, auto_degrees, auto_lambdas, sweep_polynomials
 
 # With very many rows, validation can prove a difference that nobody would care about.
@@ -20,10 +21,10 @@ _WORTH_ANOTHER_CURVE = 0.05
 @remembered
 def survey(fit: Fitted, watch: Watch) -> Search:
     """The fit's candidate among all of its own kind that auto would try."""
-    if fit.settings.curve != "polynomial":
-        return fit.search
     try:
-        return polynomial_grid(fit, watch)
+        if fit.problem.curve.name == "seasonal":
+            return beside_polynomials(fit.search, fit.settings, watch)
+        return polynomial_grid(fit, watch) if fit.settings.curve == "polynomial" else fit.search
     except InputError:
         # Too costly to look further afield, which is no reason to withhold a fit that was possible.
         return fit.search
@@ -45,7 +46,7 @@ def polynomial_grid(fit: Fitted, watch: Watch) -> Sweep:
 def strongest_rivals(fit: Fitted, watch: Watch) -> tuple[Search, Scored]:
     """The search to judge the fit by, and the fit's own place in it: its own kind, unless auto has clearly better."""
     search = survey(fit, watch)
-    if fit.settings.shape != AUTO and (search.skill(search.chosen) or 0.0) < 1 - 1e-12:
+    if (fit.settings.shape, fit.settings.season) != (AUTO, AUTO) and (search.skill(search.chosen) or 0.0) < 1 - 1e-12:
         with suppress(InputError):
             search = _clearly_better(fit, search, watch) or search
     search = including(search, fit.problem.candidate, watch)
@@ -55,7 +56,7 @@ def strongest_rivals(fit: Fitted, watch: Watch) -> tuple[Search, Scored]:
 
 
 def _clearly_better(fit: Fitted, own: Search, watch: Watch) -> Search | None:
-    automatic = choose(fit.dataset, fit.settings.changed(curve=AUTO, threshold=DEFAULTS.threshold), watch)
+    automatic = choose(fit.dataset, fit.settings.changed(curve=AUTO, season=AUTO, threshold=DEFAULTS.threshold), watch)
     if not automatic.beats_baseline:
         return None
     together = including(automatic, own.chosen.candidate, watch)

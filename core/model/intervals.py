@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.model.model import Model
 from core.model.uncertainty import NORMAL_SCORES, Uncertainty, compared_scale
 from core.objective.losses.loss import Loss
+from core.objective.losses.poisson import Poisson
 from core.objective.losses.squared import SquaredLog
 from core.optimizers.determination import derived_figures
 from core.settings import LEVEL
@@ -45,8 +46,12 @@ def bands(model: Model, x: Floats, level: float = LEVEL) -> Bands:
             ahead = model.horizon.clock(model.features).times(x) - model.horizon.last
             later = ahead > 0
             widened = model.horizon.widening.bands(ahead[later], raw[later], level)
-            for band, wider in zip((of_curve, of_row), widened, strict=True):
-                band[0][later], band[1][later] = wider
+            of_curve[0][later], of_curve[1][later] = widened[0]
+            if isinstance(loss, Poisson):  # a count's own scatter follows from its mean
+                error[later] = (widened[0][1] - raw[later]) / t
+                of_row = _for_a_new_row(uncertainty, loss, x, raw, error, of_curve, level)
+            else:
+                of_row[0][later], of_row[1][later] = widened[1]
         confidence = None if root is None else _through(loss, of_curve)
         prediction = _to_target(loss, of_row[0]), _to_target(loss, of_row[1])
     if uncertainty.never_negative:

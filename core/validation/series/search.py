@@ -62,7 +62,7 @@ def search(dataset: Dataset, settings: Settings, watch: Watch, ordinary: Searche
         return ordinary(dataset, settings, watch)
     if may_be_plain and regression.is_line and len(dataset.features) == 1 and not _falls_through_zero(regression):
         return _straight(regression, dataset, settings, watch)
-    found = _scored(regression, _candidate(regression, loss, dataset), dataset, loss, watch)
+    found = _scored(regression, _candidate(regression, loss, dataset, settings.season), dataset, loss, watch)
     if may_be_plain and len(dataset.features) == 1 and _looks_like_a_law(regression):
         return _against_law(found, regression, dataset, settings, watch, ordinary)
     return found
@@ -82,9 +82,12 @@ def with_horizon(found: Search, dataset: Dataset) -> Search:
 
 def beside_polynomials(found: Search, settings: Settings, watch: Watch) -> Search:
     """With the low degrees on the same folds, which shows what the season and the bends of the trend are worth."""
-    degrees = auto_degrees(found.dataset, settings.changed(curve="polynomial"), at_most=3)
-    sweep = sweep_polynomials(found.dataset, settings, watch, degrees)
-    return found.joined(sweep) if sweep.loss == found.loss else found
+    tried = {candidate.degree for candidate in found.candidates}
+    degrees = set(auto_degrees(found.dataset, settings.changed(curve="polynomial"), at_most=3)) - tried
+    every = found.joined(sweep_polynomials(found.dataset, settings, watch, degrees))
+    has_lost = every.chosen.validation_error >= every.baseline_error or not every.as_good_as_best(every.chosen)
+    # The folds may say otherwise than the likelihood did, and the verdict must not hide that.
+    return replace(every, preferred=every.scored.index(every.best)) if every.beats_baseline and has_lost else every
 
 
 def _clock(dataset: Dataset, names: tuple[str, ...]) -> Clock:
@@ -110,7 +113,7 @@ def _has_few_others(dataset: Dataset) -> bool:
     return len(dataset.features) - len(dataset.time_columns) <= MOST_OTHER_FEATURES
 
 
-def _candidate(regression: Regression, loss: Loss, dataset: Dataset) -> Candidate:
+def _candidate(regression: Regression, loss: Loss, dataset: Dataset, season: str) -> Candidate:
     y = dataset.training.y
     if loss.is_least_squares and regression.structure.is_log:
         smearing = np.average(np.exp(regression.residuals), weights=regression.weights)
@@ -122,7 +125,7 @@ def _candidate(regression: Regression, loss: Loss, dataset: Dataset) -> Candidat
         loss,
         label(regression),
         regression.complexity,
-        changes={"curve": "seasonal"},
+        changes={"curve": "seasonal", "season": season},
         lambda_=float(y.mean()) if loss.name == "poisson" else 1.0,  # a count weighs as much as its mean
         coordinates=regression.coordinates,
         near=regression.theta,
@@ -168,8 +171,8 @@ def _against_repeating(found: Search, regression: Regression, dataset: Dataset) 
 
 def _straight(regression: Regression, dataset: Dataset, settings: Settings, watch: Watch) -> Search:
     """A line, or the mean, with errors that know nothing of each other."""
-    degree = int(regression.has_drift)
     sweep = sweep_polynomials(dataset, settings, watch, degrees=(0, 1))
+    degree = int(regression.has_drift or sweep.beats_baseline)
     trend = "a straight trend" if degree else "no trend"
     found = replace(
         sweep,
