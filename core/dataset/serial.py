@@ -7,7 +7,7 @@ import numpy as np
 from core.support.arrays import Floats
 
 _FEWEST_STEPS, _MOST_STEPS = 30, 4_096
-_TREND_DEGREE = 5
+_TREND_DEGREE, _SUPPLE_DEGREE = 5, 14
 _STANDARD_ERRORS = 2.5
 _USUAL_PERIODS = (4, 5, 6, 7, 12, 13, 24, 48, 52)
 _REPEATING = 6  # an F ratio
@@ -22,6 +22,8 @@ def has_serial_errors(y: Floats) -> bool:
     """
     y = y[-_MOST_STEPS:]
     if len(y) < _FEWEST_STEPS or np.median(np.abs(np.diff(y, 2))) <= 1e-9 * np.ptp(y):
+        return False
+    if not _outlasts_a_curve(y):
         return False
     fall, error = _fall_of_spectrum(y)
     return max(_LEAST_FALL, _STANDARD_ERRORS * error) < fall < _MOST_FALL and _bends_like_a_walk(y)
@@ -55,10 +57,22 @@ def _repeating(steps: Floats) -> float:
     return float(len(steps) * shape.var() / (steps.var(axis=0, ddof=1).mean() + 1e-12 * shape.var()))
 
 
+def _without_polynomial(y: Floats, degree: int) -> Floats:
+    powers = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(y)), degree)
+    return y - powers @ np.linalg.lstsq(powers, y)[0]
+
+
+def _outlasts_a_curve(y: Floats) -> bool:
+    """Whether neighbours still err alike about a supple curve. Fitting it pulls their correlation below 0."""
+    degree = min(len(y) // 5, _SUPPLE_DEGREE)
+    residuals = _without_polynomial(y, degree)
+    correlation = residuals[1:] @ residuals[:-1] / (residuals @ residuals + 1e-300)
+    return bool(correlation > 2 / len(y) ** 0.5 - degree / len(y))
+
+
 def _fall_of_spectrum(y: Floats) -> tuple[float, float]:
     """The slope of Geweke and Porter-Hudak's regression on the log periodogram, and its standard error."""
-    trend = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(y)), _TREND_DEGREE)
-    residuals = y - trend @ np.linalg.lstsq(trend, y)[0]
+    residuals = _without_polynomial(y, _TREND_DEGREE)
     power = np.abs(np.fft.rfft(residuals * np.hanning(len(y) + 2)[1:-1])) ** 2
     first = max(3, len(y) // 40)
     slowness = -2 * np.log(np.sin(np.pi * np.arange(first, len(power)) / len(y)))

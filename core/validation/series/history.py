@@ -52,8 +52,13 @@ class History:
         return cls(clock, rows, times)
 
     @cached_property
+    def starts(self) -> Indices:
+        """The first row of each moment."""
+        return np.flatnonzero(np.diff(self.times, prepend=-np.inf))
+
+    @cached_property
     def moments(self) -> Floats:
-        return self.times[np.diff(self.times, prepend=-np.inf) > 0]
+        return self.times[self.starts]
 
     @cached_property
     def knots(self) -> Knots:

@@ -1,39 +1,32 @@
 """The model of a series: a trend with seasons, or an ordinary curve where the rows really follow one."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from core.curves.clock import Clock
 from core.dataset.dataset import Dataset
-from core.dataset.serial import has_serial_errors
 from core.dataset.time import MOST_OTHER_FEATURES, is_counter
 from core.errors import InputError
 from core.objective.candidate import Candidate
 from core.objective.losses.loss import Loss
 from core.objective.losses.squared import Squared, SquaredLog
 from core.settings import AUTO, Settings
-from core.support.arrays import Floats, rounded
+from core.support.arrays import rounded
 from core.support.watch import Watch
-from core.validation.cross_validation import compare, fold_errors, held_out_predictions, including, try_to_solve
+from core.validation.cross_validation import compare, fold_errors, held_out_predictions
 from core.validation.horizon import Horizon
 from core.validation.search import Search
 from core.validation.series.history import History
+from core.validation.series.laws import Searcher, against_law, looks_like_a_law
 from core.validation.series.regression import Regression, with_best_half_life
 from core.validation.series.repeating import repeating
 from core.validation.series.story import label, story
 from core.validation.series.structure import find_structure
 from core.validation.sweep import auto_degrees, dataset_loss, sweep_polynomials
 
-Searcher = Callable[[Dataset, Settings, Watch], Search]
-
 _FEWEST_MOMENTS = 8
 _MOST_ROWS_SCORED = 16_000
-_MOST_PARAMETERS_OF_A_LAW, _ROWS_PER_PARAMETER = 5, 7
-_CLEARLY_BETTER = 0.6  # of the trend's squared error; real series seldom keep to a law for long
-_AS_CLOSE = 1.5  # the variance that it leaves, against the trend's
-_LEAST_SHARE_OF_A_LAW = 0.7  # of y's variance
 
 
 def is_series(dataset: Dataset, settings: Settings) -> bool:
@@ -63,8 +56,8 @@ def search(dataset: Dataset, settings: Settings, watch: Watch, ordinary: Searche
     if may_be_plain and regression.is_line and len(dataset.features) == 1 and not _falls_through_zero(regression):
         return _straight(regression, dataset, settings, watch)
     found = _scored(regression, _candidate(regression, loss, dataset, settings.season), dataset, loss, watch)
-    if may_be_plain and len(dataset.features) == 1 and _looks_like_a_law(regression):
-        return _against_law(found, regression, dataset, settings, watch, ordinary)
+    if may_be_plain and len(dataset.features) == 1 and looks_like_a_law(regression):
+        return against_law(found, regression, settings, watch, ordinary)
     return found
 
 
@@ -191,43 +184,3 @@ def _falls_through_zero(regression: Regression) -> bool:
 
 def _is_exact(regression: Regression) -> bool:
     return bool(regression.residuals.var() < 1e-10 * regression.response.var())
-
-
-def _looks_like_a_law(regression: Regression) -> bool:
-    """Whether the trend explains most of y, and the rest may be independent noise."""
-    if regression.residuals.var() > (1 - _LEAST_SHARE_OF_A_LAW) * regression.response.var():
-        return False
-    return not has_serial_errors(regression.response)
-
-
-def _against_law(
-    found: Search, regression: Regression, dataset: Dataset, settings: Settings, watch: Watch, ordinary: Searcher
-) -> Search:
-    """A curve with few parameters wins if it leaves only independent noise, and has lately forecast clearly better."""
-    # Early folds cannot know an S-curve from its foot. With independent errors, shuffled folds are fair.
-    shuffled = dataset.sample(_MOST_ROWS_SCORED).redealt(cv="k-fold")
-    law = ordinary(shuffled, settings.but(cv="k-fold"), watch).chosen.candidate
-    problem = try_to_solve(law, dataset, watch) if law.curve.size <= _MOST_PARAMETERS_OF_A_LAW else None
-    if problem is None:
-        return found
-    rows = regression.history.rows
-    predicted = problem.predict(problem.optimum, rows.x)
-    with np.errstate(all="ignore"):
-        misses = regression.response - (np.log(predicted) if regression.structure.is_log else predicted)
-    # Exact values leave only rounding, which is as orderly as they are.
-    is_exact = misses.var() < 1e-4 * regression.residuals.var()
-    is_close = _is_independent(misses) and misses.var() < _AS_CLOSE * regression.noise
-    if not (is_exact or (is_close and len(misses) >= _ROWS_PER_PARAMETER * law.curve.size)):
-        return found
-    both = including(found, law, watch)
-    of_trend, of_law = both.fold_errors[:, -max(both.fold_errors.shape[1] * 2 // 5, 1) :].sum(axis=1)
-    if not of_law <= _CLEARLY_BETTER * of_trend + 1e-20 * both.constant.train_error:
-        return both
-    told = f"The rows follow {law.label}, with errors that are independent from one to the next."
-    return replace(both, preferred=1, held_out=None, horizon=None, story=told)
-
-
-def _is_independent(errors: Floats) -> bool:
-    """By their correlation with the next, which fitting pulls a little below 0."""
-    squares = errors @ errors
-    return bool(errors[1:] @ errors[:-1] <= squares * (2.5 / len(errors) ** 0.5 - 3 / len(errors)))

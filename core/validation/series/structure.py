@@ -100,12 +100,12 @@ class _Regression:
     def structure(self, is_named: bool) -> Structure:
         scale, wander, slope_share = self._trend(1.0)
         theta, covariance, residuals = self._fit(scale, wander, slope_share)
-        if (redundancy := Errors.of(residuals).redundancy) > _PLAIN_REDUNDANCY:
+        if (redundancy := Errors.of(residuals, self.history.starts).redundancy) > _PLAIN_REDUNDANCY:
             # A warm spell that passes is not a change of climate.
             scale, wander, slope_share = self._trend(redundancy, scale)
             theta, covariance, residuals = self._fit(scale, wander, slope_share)
         noise = (residuals @ residuals + theta[self.fixed :] @ theta[self.fixed :] + 1e-24) / self.freedom
-        effects, errors = [], Errors.of(residuals)
+        effects, errors = [], Errors.of(residuals, self.history.starts)
         for number, block in enumerate(self.blocks):
             places = 1 + np.flatnonzero(self.owners[self.kept] == number)
             if not len(places):
@@ -163,7 +163,7 @@ class _Regression:
         strengths = (factor @ estimate) ** 2
         if block.season:
             # Serial errors are stronger at slow frequencies, where they can pass for a season.
-            angles = 2 * np.pi * orders * self.history.knots.span / len(self.history.rows) / block.season.period
+            angles = 2 * np.pi * orders * self.history.knots.span / len(self.history.moments) / block.season.period
             strengths /= errors.spectrum(angles)
         ends = np.flatnonzero(np.diff(orders, append=np.inf)) + 1
         sums = np.cumsum(strengths)[ends - 1]

@@ -125,7 +125,7 @@ def test_other_features_act_beside_the_season():
 )
 def test_a_series_that_follows_a_curve_gets_that_curve(truth, label):
     years = np.arange(60)
-    assert fit(pd.DataFrame({"year": 1960 + years, "y": truth(years) + noise(60)})).model.label == label
+    assert fit(pd.DataFrame({"year": 1960 + years, "y": truth(years) + noise(60, 1)})).model.label == label
 
 
 def test_growth_is_not_compounded_for_ever():
