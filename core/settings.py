@@ -15,6 +15,7 @@ COLUMN = "a column's name"
 NAMED_CURVES = (
     "logarithmic",
     "power",
+    "power-baseline",
     "exponential",
     "exponential-to-zero",
     "exponential-plateau",

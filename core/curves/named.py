@@ -60,6 +60,7 @@ NAMED = (
     Named("logarithmic", "the logarithmic curve", "a + b*log(x)", "a b", needs="above zero",
           derived={"change per doubling": "b*log(2)"}),
     Named("power", "the power law", "a*x^b", "a b", needs="zero or more", derived={"factor per doubling": "2^b"}),
+    Named("power-baseline", "the power law with a baseline", "baseline + a*x^b", "a b baseline", needs="zero or more"),
     Named("exponential-to-zero", "the exponential", "initial*exp(rate*t)", "initial rate", derived=_TIMES),
     Named("exponential-plateau", "the exponential with a plateau", "plateau + (initial - plateau)*exp(rate*t)",
           "initial rate plateau", derived=_TIMES),

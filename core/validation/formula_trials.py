@@ -1,5 +1,6 @@
 """A named curve or a formula, fitted and scored on a bench's folds. Beside a category, each level is fitted alone."""
 
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,8 @@ def asked_trial(bench: Bench, curve: Formula, label: str, changes: dict[str, Any
 
 def unasked_trial(bench: Bench, curve: Formula, label: str, changes: dict[str, Any]) -> Trial | None:
     """With a quick search. None unless there are rows to spare, they fix every parameter, and it has a chance."""
-    optima, total_loss = [], 0.0
+    optima: list[Floats] = []
+    total_loss = 0.0
     for rows in _by_level(bench, curve, bench.dataset.training).values():
         if _count_settings(rows) < curve.size + 1 or len(rows) < curve.size + 2:
             return None
@@ -61,7 +63,8 @@ def unasked_trial(bench: Bench, curve: Formula, label: str, changes: dict[str, A
         if Determination.of(curve, theta, factor).has_no_error.any():
             return None
         optima.append(theta)
-    return _trial(bench, curve, optima, label, changes, steps=30 if bench.dataset.plan.scheme == "forward" else 8)
+    trial = _trial(bench, curve, optima, label, changes, steps=30 if bench.dataset.plan.scheme == "forward" else 8)
+    return dataclasses.replace(trial, whole_power=_whole_power(bench, curve, optima[0]))
 
 
 def _trial(
@@ -80,7 +83,7 @@ def _trial(
     (errors,), (train_error,) = bench.scores(joint.raw(theta, rows.x)[None], held_out[None])
     candidate = Candidate(_without_idle_figures(joint, theta), bench.loss, label, joint.size, changes, near=theta)
     looseness = bench.gaps.leverages(joint.jacobian(theta, bench.gaps.x))[-1]
-    return Trial(candidate, errors, float(train_error), looseness, _whole_power(bench, joint, theta))
+    return Trial(candidate, errors, float(train_error), looseness)
 
 
 def _levels(bench: Bench) -> tuple[str, ...]:
@@ -108,10 +111,12 @@ def _count_settings(rows: Rows) -> int:
 
 def _whole_power(bench: Bench, curve: Formula, theta: Floats) -> int | None:
     rows = bench.dataset.training
-    if curve.name != "power" or curve.size != 2 or len(rows) <= 2 or not bench.loss.is_least_squares:
+    if not curve.name.startswith("power") or bench.categories or not bench.loss.is_least_squares:
         return None
     cost, factor = tangent(curve, bench.loss, rows, theta)
-    error = np.linalg.norm(Determination.of(curve, theta, factor).root[1]) * np.sqrt(2 * cost / (len(rows) - 2))
+    error = np.linalg.norm(Determination.of(curve, theta, factor).root[1]) * np.sqrt(
+        2 * cost / (len(rows) - curve.size)
+    )
     return round(theta[1]) if theta[1] > 0.5 and abs(theta[1] - round(theta[1])) <= 2.5 * error else None
 
 

@@ -21,9 +21,9 @@ from core.validation.trials import SAMPLE_ROWS, Bench, Trial
 # A tie goes to the earlier, which stays sensible beyond the data.
 _EVERYDAY = (
     "saturation", "exponential-to-zero", "power", "logarithmic", "exponential-plateau", "logistic-growth",
-    "sigmoid", "two-phase-decay", "peak",
+    "power-baseline", "sigmoid", "two-phase-decay", "peak",
 )  # fmt: skip
-_FROM_ZERO = {"logarithmic", "power", "saturation", "two-phase-decay"}  # they mean little on years or dates
+_FROM_ZERO = {"logarithmic", "power", "power-baseline", "saturation", "two-phase-decay"}  # no use on years or dates
 _MOST_LEVELS = 20  # more need the ridge of an additive model
 _SEVERAL_DECADES = 25  # y's ninth decile over its first, so that a few values near zero do not count
 _CLEAR_LEAD = 5.0  # in the log-likelihood

@@ -19,6 +19,7 @@ _LOOSEST = 3.0  # a curve's variance between the settings, as a multiple of one 
 _CONVINCING, _SUGGESTIVE, _TIE = 0.01, 0.1, 0.2  # p-values
 _FEW_SPARE_ROWS = 6
 _FEW_SETTINGS = 30
+_FEWEST_FOLDS_TO_CAP = 6
 
 
 def simplest(search: Search, trials: Sequence[Trial], is_flat: bool = False) -> int | None:
@@ -26,16 +27,17 @@ def simplest(search: Search, trials: Sequence[Trial], is_flat: bool = False) -> 
 
     `is_flat` says that among the polynomials alone the mean won. It is then the first candidate.
     """
+    tests = _Tests(search)
+    search = _with_worst_folds_capped(search)
     trial_of = dict(zip(search.scored, trials, strict=True))
     tame = _tame(search.ranked, trial_of)
     if not any(each.degree != 0 for each in tame):
         return None
-    tests = _Tests(search)
     standing = [each for each in tame if not any(tests.lacks_fit(each, rival) for rival in tame)]
     best = standing[0]
     if is_flat and not tests.is_plain_effect(best):
         return 0
-    if search.scored[0].degree == 0 and not search.beats_baseline and tests.could_be_noise(best):
+    if tests.could_be_noise(best):
         return 0
     close = _within_margin(search, standing) + [each for each in standing if tests.gains_by_luck(best, each)]
     close = [each for each in close if each.degree != 0 or is_flat] or [best]
@@ -60,6 +62,16 @@ def _complexity(scored: Scored) -> float:
 def _preference(scored: Scored) -> tuple[bool, float, bool, float]:
     """A spline has no equation to speak of, so it comes after every curve that has."""
     return scored.candidate.curve.name == "spline", _complexity(scored), scored.degree is None, scored.train_error
+
+
+def _with_worst_folds_capped(search: Search) -> Search:
+    """Holding out the end of a dilution series tests a long extrapolation. No fold may outweigh all the others."""
+    errors = search.fold_errors
+    if errors.shape[1] < _FEWEST_FOLDS_TO_CAP or search.scheme == "forward":
+        return search
+    capped = np.minimum(errors, errors.sum(axis=1, keepdims=True) - errors)
+    is_of_use = search.validation_errors < search.baseline_error
+    return replace(search, fold_errors=np.where(is_of_use[:, None], capped, errors))
 
 
 def _tame(ranked: list[Scored], trial_of: dict[Scored, Trial]) -> list[Scored]:
@@ -124,7 +136,9 @@ class _Tests:
 
     def could_be_noise(self, best: Scored) -> bool:
         has_power = self.apply and self.rows - _complexity(best) >= _FEW_SPARE_ROWS
-        return has_power and self.chance(self.search.scored[0], best) > _CONVINCING
+        mean = self.search.scored[0]
+        is_unproven = mean.degree == 0 and has_power and not self.search.beats_baseline
+        return is_unproven and self.chance(mean, best) > _CONVINCING
 
     def is_plain_effect(self, best: Scored) -> bool:
         """A curve that finds something where the polynomials found nothing must be sure of it."""
