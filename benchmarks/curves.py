@@ -1,7 +1,6 @@
 """Named curves, formulas and auto on one feature, for truth and for speed: python -m benchmarks.curves [--quick]"""
 
 import json
-import sys
 
 import numpy as np
 import pandas as pd
@@ -9,33 +8,30 @@ from scipy.optimize import curve_fit, differential_evolution
 
 import core
 from benchmarks.bench_tables import bench_table, polynomial_table
-from benchmarks.common import report, table, timed
+from benchmarks.common import QUICK, check, finish, report, table, timed
 from core.optimizers.many_starts import minimise
 from core.support.watch import Watch
 from tests.outside import DATA
 
-QUICK = "--quick" in sys.argv
-
 
 def report_share(job, share, target):
-    print(f"{job:<58} {share:8.1%}  target {target:.0%} {'met' if share >= target else 'MISSED'}", flush=True)
-    return share >= target
+    check(f"{job:<66} {share:8.1%}  target {target:.0%}", share >= target)
 
 
 def bench_tables():
     misses = []
-    for each in map(bench_table, range(90 if QUICK else 600)):
+    for each in map(bench_table, range(60 if QUICK else 600)):
         model = core.fit(each.frame, target="y").model
         misses.append(each.miss(model.predict(pd.DataFrame({"x": each.between}))))
-    near = report_share("bench tables within 1.5 noise SD of the truth", np.mean(np.array(misses) <= 1.5), 0.97)
-    return near & report_share(f"within 5, the worst being {max(misses):.1f}", np.mean(np.array(misses) <= 5), 1)
+    report_share("bench tables within 1.5 noise SD of the truth", np.mean(np.array(misses) <= 1.5), 0.97)
+    report_share(f"within 5, the worst being {max(misses):.1f}", np.mean(np.array(misses) <= 5), 1)
 
 
 def true_degrees():
-    seeds = np.arange(100 if QUICK else 500)
+    seeds = np.arange(50 if QUICK else 500)
     right = np.array([core.fit(polynomial_table(seed), target="y").model.degree == seed % 5 for seed in seeds])
-    found = report_share("the true degree is found", right[seeds % 5 > 0].mean(), 0.95)
-    return found & report_share("pure noise is the mean", right[seeds % 5 == 0].mean(), 0.95)
+    report_share("the true degree is found", right[seeds % 5 > 0].mean(), 0.95)
+    report_share("pure noise is the mean", right[seeds % 5 == 0].mean(), 0.95)
 
 
 def nist_minima():
@@ -55,7 +51,7 @@ def nist_minima():
         def is_there(intermediate_result, goal=goal):
             return intermediate_result.fun <= goal
 
-        seconds, (theta, _) = timed(lambda: minimise(unaided, rows, Watch()), 1)  # noqa: B023
+        seconds, (_, theta, _) = timed(lambda: minimise(unaided, rows, Watch()), 1)  # noqa: B023
         assert cost(theta) <= goal, name
         box = np.sort(np.outer(np.array(certified["parameters"], dtype=float), [0.1, 10]), axis=1)
         ours += seconds
@@ -92,4 +88,6 @@ if __name__ == "__main__":
         "exponential-plateau", lambda x, first, rate, last: last + (first - last) * np.exp(rate * x), [5, -0.5, 1]
     )
     nist_minima()
-    sys.exit(not (bench_tables() & true_degrees()))
+    bench_tables()
+    true_degrees()
+    finish()

@@ -22,6 +22,7 @@ class Named:
     derived: dict[str, str] = field(default_factory=dict)
     condition: str = ""  # stays positive
     inverse: str = ""  # where x stands twice; any other tree is undone step by step
+    usually: str = ""  # further bounds, for when nobody asked for this curve
     needs: str = ""  # of x: a key of `_NEEDS`
 
     def suits(self, feature: Feature) -> bool:
@@ -60,7 +61,8 @@ NAMED = (
     Named("logarithmic", "the logarithmic curve", "a + b*log(x)", "a b", needs="above zero",
           derived={"change per doubling": "b*log(2)"}),
     Named("power", "the power law", "a*x^b", "a b", needs="zero or more", derived={"factor per doubling": "2^b"}),
-    Named("power-baseline", "the power law with a baseline", "baseline + a*x^b", "a b baseline", needs="zero or more"),
+    Named("power-baseline", "the power law with a baseline", "baseline + a*x^b", "a b baseline", needs="zero or more",
+          usually="b > 0"),
     Named("exponential-to-zero", "the exponential", "initial*exp(rate*t)", "initial rate", derived=_TIMES),
     Named("exponential-plateau", "the exponential with a plateau", "plateau + (initial - plateau)*exp(rate*t)",
           "initial rate plateau", derived=_TIMES),

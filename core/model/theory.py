@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.curves.formula import Formula
 from core.model.uncertainty import Rival, Uncertainty
 from core.objective.candidate import Candidate
 from core.objective.covariance import covariance_root
+from core.objective.on_formula import FormulaObjective
 from core.objective.on_rows import RowObjective
 from core.optimizers.determination import Determination
-from core.optimizers.polish import tangent
 from core.optimizers.problem import Problem
 from core.settings import AUTO, Settings
+from core.support.arrays import Floats
 from core.support.watch import Watch
 from core.validation.cross_validation import try_to_solve
 from core.validation.search import Search
@@ -32,9 +32,9 @@ _MOST_RIVAL_PARAMETERS = 40
 
 def by_theory(problem: Problem, total_loss: float) -> tuple[Uncertainty | None, list[str]]:
     """None where no rows are left over. With notes on any parameter that the data do not fix."""
-    objective, curve, is_free = problem.objective, problem.curve, not problem.lambda_
-    if isinstance(curve, Formula):
-        return _of_formula(problem, curve, total_loss)
+    objective, is_free = problem.objective, not problem.lambda_
+    if isinstance(objective, FormulaObjective):
+        return _of_formula(objective, problem.optimum, total_loss)
     if isinstance(objective, RowObjective):
         found = covariance_root(objective, problem.optimum)
         if found is None or not np.isfinite(found.root).all():
@@ -57,9 +57,9 @@ def by_theory(problem: Problem, total_loss: float) -> tuple[Uncertainty | None, 
     return Uncertainty(method=method, sd=sd, degrees_of_freedom=freedom, root=root, has_errors=is_free), []
 
 
-def _of_formula(problem: Problem, curve: Formula, total_loss: float) -> tuple[Uncertainty | None, list[str]]:
-    loss, rows, theta = problem.loss, problem.rows, problem.optimum
-    found = Determination.of(curve, theta, tangent(curve, loss, rows, theta)[1])
+def _of_formula(objective: FormulaObjective, theta: Floats, total_loss: float) -> tuple[Uncertainty | None, list[str]]:
+    curve, loss, rows = objective.curve, objective.loss, objective.rows
+    found = Determination.at(objective, theta)
     if (freedom := float(len(rows) - found.rank)) < 1:
         return None, found.notes(curve)
     if loss.is_least_squares:

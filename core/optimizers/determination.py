@@ -6,6 +6,7 @@ import numpy as np
 
 from core.curves.expression import evaluate
 from core.curves.formula import Formula, full_name, slope_of
+from core.objective.on_formula import FormulaObjective
 from core.support.arrays import Floats
 
 _FLAT = 1e-10  # a singular value, as a share of the largest
@@ -19,12 +20,11 @@ class Determination:
     at_bound: np.ndarray
 
     @classmethod
-    def of(cls, curve: Formula, theta: Floats, factor: Floats) -> "Determination":
-        """`factor` is the QR factor of [Jacobian | residuals] at θ, as `polish.tangent` gives it."""
+    def at(cls, objective: FormulaObjective, theta: Floats) -> "Determination":
+        curve, (_, factor) = objective.curve, objective.tangent(theta)
         low, high = curve.bounds
         at_bound = (theta <= low) | (theta >= high)
-        jacobian = np.zeros((curve.size + 1, curve.size))
-        jacobian[: len(factor)] = factor[:, :-1] * ~at_bound
+        jacobian = factor[:, :-1] * ~at_bound
         scales = np.abs(jacobian).max(axis=0)
         scales[scales < 1e-140] = np.inf
         left, singular, right = np.linalg.svd(jacobian / scales, full_matrices=False)
@@ -32,7 +32,7 @@ class Determination:
         root = right[seen].T / singular[seen] / scales[:, None]
         is_flat = np.linalg.norm(right[~seen], axis=0) > _TAKES_PART
         # At a minimum Newton's step is nil. On the way to infinity it is as large as the parameter itself.
-        pull = factor[:, -1] @ left[: len(factor), seen]
+        pull = factor[:, -1] @ left[:, seen]
         rounding = 1e-12 * (np.abs(jacobian) @ np.abs(theta)).max()
         is_pulled = np.linalg.norm(pull) > 1e-4 * np.linalg.norm(factor[:, -1]) + rounding
         step = np.abs(root @ pull)

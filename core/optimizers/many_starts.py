@@ -11,7 +11,8 @@ from core.errors import InputError
 from core.objective.candidate import Candidate
 from core.objective.losses.loss import Loss
 from core.objective.losses.squared import SquaredLog
-from core.optimizers.polish import FITTING, polish, with_own_scale, working_residuals
+from core.objective.on_formula import FormulaObjective, working_residuals
+from core.optimizers.polish import FITTING, polish, with_own_scale
 from core.optimizers.separable import Separable
 from core.optimizers.starts import draw_starts, slower_than_the_rows
 from core.support.arrays import Floats
@@ -23,18 +24,20 @@ _MOST_ROUNDS = 12
 _SAME_COST = 1e-6
 
 
-def minimise(candidate: Candidate, rows: Rows, watch: Watch) -> tuple[Floats, Floats]:
-    """The parameters at the optimum, and a rough start from which a descent can reach it."""
+def minimise(candidate: Candidate, rows: Rows, watch: Watch) -> tuple[FormulaObjective, Floats, Floats]:
+    """The objective, with any scale that its loss takes from the fit; its optimum; and a rough start for a descent."""
     curve, loss = candidate.curve, candidate.loss
     assert isinstance(curve, Formula)
     theta = lowest_minimum(curve, loss, rows, watch) if candidate.near is None else candidate.near
     if theta is None:
         raise no_fit(curve)
-    loss, theta = with_own_scale(curve, loss, rows, theta, watch, rounds=50)
+    objective = FormulaObjective.for_rows(curve, loss, rows)
     if len(rows) > 4 * _WARM_UP_ROWS:
-        theta = polish(curve, loss, _spread(rows, _WARM_UP_ROWS), theta, watch, tolerance=1e-4)
-    theta = polish(curve, loss, rows, theta, watch, tolerance=1e-12 * max(len(rows) / 1_000, 1))
-    return theta, _rough_start(curve, loss, _spread(rows, _JUDGING_ROWS), theta)
+        some = FormulaObjective.for_rows(curve, loss, _spread(rows, _WARM_UP_ROWS))
+        theta = polish(*with_own_scale(some, theta, watch, rounds=20), watch, tolerance=1e-4)
+    objective, theta = with_own_scale(objective, theta, watch, rounds=50)
+    theta = polish(objective, theta, watch)
+    return objective, theta, _rough_start(curve, _spread(rows, _JUDGING_ROWS), theta)
 
 
 def no_fit(curve: Formula) -> InputError:
@@ -150,7 +153,7 @@ def _with_plain_signs(problem: Separable, weights: Floats, theta: Floats, cost: 
     return theta
 
 
-def _rough_start(curve: Formula, loss: Loss, rows: Rows, optimum: Floats) -> Floats:
+def _rough_start(curve: Formula, rows: Rows, optimum: Floats) -> Floats:
     """The user's start or, like a guess by eye, each parameter as far off as misses by a share of the data's spread."""
     slopes = np.sqrt(np.mean(curve.jacobian(optimum, rows.x) ** 2, axis=1))
     spread = float(np.std(curve.raw(optimum, rows.x)))

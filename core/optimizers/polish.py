@@ -1,12 +1,10 @@
 """From near a formula's minimum to its last digits: Gauss–Newton on all rows, by QR, within the bounds."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from core.curves.expression import evaluate
-from core.curves.formula import Formula, without_gaps
-from core.dataset.rows import Rows
-from core.objective.losses.loss import Loss
-from core.objective.qr_factor import triangular_factor
+from core.objective.on_formula import FormulaObjective
 from core.support.arrays import Floats
 from core.support.watch import Watch
 
@@ -16,14 +14,14 @@ _LEAST_DAMPING, _MOST_DAMPING = 1e-12, 1e6
 
 
 def polish(
-    curve: Formula, loss: Loss, rows: Rows, theta: Floats, watch: Watch, tolerance: float = 1e-12, steps: int = 100
+    objective: FormulaObjective, theta: Floats, watch: Watch, tolerance: float = 1e-12, steps: int = 100
 ) -> Floats:
     """It stops once the next step would move the curve by less than `tolerance` of the residuals.
 
     The cost stops falling at half the digits, so the steps' own lengths decide the end.
     """
-    low, high = curve.bounds
-    cost, factor = tangent(curve, loss, rows, theta)
+    low, high = objective.curve.bounds
+    cost, factor = objective.tangent(theta)
     damping, last_length = 0.0, 0.0
     for number in range(steps if np.isfinite(cost) else 0):
         watch.tick(FITTING, number / steps)
@@ -35,7 +33,7 @@ def polish(
             return trial
         if length <= tolerance * residual or (trial == theta).all():
             break
-        trial_cost, trial_factor = tangent(curve, loss, rows, trial)
+        trial_cost, trial_factor = objective.tangent(trial)
         is_closing_in = trial_cost <= cost + _ROUNDING * abs(cost) and not 0 < last_length <= length
         if trial_cost < cost or is_closing_in:
             theta, cost, factor, last_length = trial, trial_cost, trial_factor, 0.0 if damping else float(length)
@@ -48,42 +46,16 @@ def polish(
 
 
 def with_own_scale(
-    curve: Formula, loss: Loss, rows: Rows, theta: Floats, watch: Watch, rounds: int
-) -> tuple[Loss, Floats]:
+    objective: FormulaObjective, theta: Floats, watch: Watch, rounds: int
+) -> tuple[FormulaObjective, Floats]:
     """A loss such as Huber's takes its scale from the residuals of its own fit, so the two are found in turn."""
-    for _ in range(rounds if loss.has_scale else 0):
-        loss, before = loss.rescaled(curve.raw(theta, rows.x), rows.y, rows.weights), theta
-        theta = polish(curve, loss, rows, theta, watch, steps=2)
+    rows = objective.rows
+    for _ in range(rounds if objective.loss.has_scale else 0):
+        objective = replace(objective, loss=objective.loss.rescaled(objective.raw(theta), rows.y, rows.weights))
+        theta, before = polish(objective, theta, watch, steps=2), theta
         if np.allclose(theta, before, rtol=1e-9, atol=0):
             break
-    return loss, theta
-
-
-def tangent(curve: Formula, loss: Loss, rows: Rows, theta: Floats) -> tuple[float, Floats]:
-    """The total loss at θ, and the QR factor of [Jacobian | residuals], weighted as Newton's method weighs them."""
-    cost, factors = 0.0, []
-    for block in curve.blocks(len(rows)):
-        part = rows[block]
-        table = np.empty((curve.size + 1, len(part)))
-        for row, values in zip(table, evaluate([*curve.slopes, curve.tree], part.x, theta), strict=True):
-            row[:] = values
-        with np.errstate(all="ignore"):
-            cost += float(part.weighted(loss.value(table[-1], part.y)).sum())
-            table[-1], weights = working_residuals(loss, table[-1], part)
-            if weights is not None:
-                table *= np.sqrt(weights)
-        factors.append(triangular_factor(without_gaps(table).T))
-    factor = triangular_factor(np.vstack(factors)) if len(factors) > 1 else factors[0]
-    return cost if np.isfinite(cost) and np.isfinite(factor).all() else np.inf, factor
-
-
-def working_residuals(loss: Loss, raw: Floats, rows: Rows) -> tuple[Floats, Floats | None]:
-    """The residuals and weights of the least-squares problem that matches the loss near `raw`."""
-    if loss.is_least_squares:
-        return loss.response(rows.y) - raw, rows.weights
-    gradient, hessian = loss.gradient_hessian(raw, rows.y)
-    hessian = np.maximum(hessian, 1e-30)
-    return -gradient / hessian, rows.weighted(hessian)
+    return objective, theta
 
 
 def _step(factor: Floats, at_low: np.ndarray, at_high: np.ndarray, damping: float) -> Floats:

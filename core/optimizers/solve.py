@@ -14,12 +14,14 @@ from core.objective.candidate import Candidate, Coordinates
 from core.objective.design import Design, make_design
 from core.objective.fold_factors import at_least_a_line, factorise_afresh, fold_factors, held_factors
 from core.objective.on_factor import FactorObjective
+from core.objective.on_formula import FormulaObjective
 from core.objective.on_rows import RowObjective
 from core.objective.penalty import Penalty
 from core.objective.qr_factor import QRFactor, triangular_factor
 from core.objective.terms_factor import terms_factor
 from core.optimizers import many_starts, newton
 from core.optimizers.least_squares import determined_size, solve_factor, with_ridge
+from core.optimizers.polish import polish
 from core.optimizers.problem import Problem
 from core.support.arrays import Floats
 from core.support.threads import one_blas_thread
@@ -135,14 +137,10 @@ def _solve_linear(
 
 
 def _solve_formula(candidate: Candidate, dataset: Dataset, rows: Rows, watch: Watch) -> Problem:
-    curve, loss = candidate.curve, candidate.loss
-    optimum, start = many_starts.minimise(candidate, rows, watch)
+    objective, optimum, start = many_starts.minimise(candidate, rows, watch)
     start = start if candidate.start is None else candidate.start
-    coordinates = Coordinates(np.eye(curve.size), np.zeros(curve.size, dtype=bool))
-    if loss.has_scale:
-        loss = loss.rescaled(curve.raw(optimum, rows.x), rows.y, rows.weights)
-    objective = RowObjective.of(rows, curve, loss, coordinates.to_parameters, coordinates.penalised)
-    return Problem(dataset, candidate, rows, curve, loss, coordinates.to_parameters, objective, optimum, start)
+    curve, loss = objective.curve, objective.loss
+    return Problem(dataset, candidate, rows, curve, loss, objective.to_parameters, objective, optimum, start)
 
 
 def _by_newton(
@@ -185,6 +183,8 @@ def on_fewer_rows(problem: Problem, most: int, watch: Watch) -> Problem:
         return problem
     rows, share = whole.rows.sample(most), most / whole.m
     objective = replace(whole, rows=rows, penalty=Penalty(share * whole.penalty.ridge, share * whole.penalty.lasso))
+    if isinstance(objective, FormulaObjective):
+        return replace(problem, rows=rows, objective=objective, optimum=polish(objective, problem.optimum, watch))
     try:
         optimum = newton.minimise(objective, problem.optimum, watch)
     except newton.NoOptimum:

@@ -14,9 +14,10 @@ from core.dataset.rows import Rows
 from core.errors import InputError
 from core.limits import MAX_TERMS
 from core.objective.candidate import Candidate
+from core.objective.on_formula import FormulaObjective
 from core.optimizers.determination import Determination
 from core.optimizers.many_starts import lowest_minimum, no_fit
-from core.optimizers.polish import polish, tangent, with_own_scale
+from core.optimizers.polish import polish, with_own_scale
 from core.support.arrays import Floats
 from core.support.wording import counted
 from core.validation.refits import setting_numbers
@@ -38,8 +39,8 @@ def asked_trial(bench: Bench, curve: Formula, label: str, changes: dict[str, Any
         theta = lowest_minimum(curve, bench.loss, rows, bench.watch)
         if theta is None:
             raise no_fit(curve)
-        loss, theta = with_own_scale(curve, bench.loss, some, theta, bench.watch, rounds=8)
-        optima.append(theta if len(some) < len(rows) else polish(curve, loss, rows, theta, bench.watch))
+        objective, theta = with_own_scale(FormulaObjective.for_rows(curve, bench.loss, some), theta, bench.watch, 8)
+        optima.append(theta if len(some) < len(rows) else polish(objective, theta, bench.watch))
     return _trial(bench, curve, optima, label, changes, steps=30)
 
 
@@ -53,14 +54,14 @@ def unasked_trial(bench: Bench, curve: Formula, label: str, changes: dict[str, A
         theta = lowest_minimum(curve, bench.loss, rows, bench.watch, thorough=False)
         if theta is None:
             return None
-        loss, theta = with_own_scale(curve, bench.loss, rows, theta, bench.watch, rounds=8)
-        theta = polish(curve, loss, rows, theta, bench.watch, tolerance=1e-3, steps=5)
-        cost, factor = tangent(curve, loss, rows, theta)
+        objective, theta = with_own_scale(FormulaObjective.for_rows(curve, bench.loss, rows), theta, bench.watch, 8)
+        theta = polish(objective, theta, bench.watch, tolerance=1e-3, steps=5)
+        cost = objective.tangent(theta)[0]
         total_loss += cost
-        bar = _HOPELESS * bench.sweep.best.validation_error if loss.is_least_squares else np.inf
+        bar = _HOPELESS * bench.sweep.best.validation_error if bench.loss.is_least_squares else np.inf
         if not np.isfinite(cost) or 2 * total_loss / len(bench.dataset.training) > bar:
             return None
-        if Determination.of(curve, theta, factor).has_no_error.any():
+        if Determination.at(objective, theta).has_no_error.any():
             return None
         optima.append(theta)
     trial = _trial(bench, curve, optima, label, changes, steps=30 if bench.dataset.plan.scheme == "forward" else 8)
@@ -113,10 +114,9 @@ def _whole_power(bench: Bench, curve: Formula, theta: Floats) -> int | None:
     rows = bench.dataset.training
     if not curve.name.startswith("power") or bench.categories or not bench.loss.is_least_squares:
         return None
-    cost, factor = tangent(curve, bench.loss, rows, theta)
-    error = np.linalg.norm(Determination.of(curve, theta, factor).root[1]) * np.sqrt(
-        2 * cost / (len(rows) - curve.size)
-    )
+    objective = FormulaObjective.for_rows(curve, bench.loss, rows)
+    sd = np.sqrt(2 * objective.tangent(theta)[0] / (len(rows) - curve.size))
+    error = sd * np.linalg.norm(Determination.at(objective, theta).root[1])
     return round(theta[1]) if theta[1] > 0.5 and abs(theta[1] - round(theta[1])) <= 2.5 * error else None
 
 

@@ -60,8 +60,10 @@ def _among_all(bench: Bench) -> Search:
         # On logarithms a line is that very exponential, which can say its half-life.
         trials = [each for each in trials if each.candidate.degree != 1 or bench.categories]
     found = bench.search(trials)
-    place = simplest(found, trials, is_flat=polynomial.degree == 0)
-    place = found.scored.index(found.chosen) if place is None else place
+    place = simplest(found, trials, bench.watch, is_flat=polynomial.degree == 0)
+    if place is None or (found.candidates[place].degree is None and not found.beats_baseline):
+        # Nothing is proven, which is no ground for a named curve.
+        place = next(at for at, each in enumerate(found.candidates) if each.degree in (polynomial.degree, None))
     return replace(found, preferred=place, story=_story(bench, found, found.scored[place]))
 
 
@@ -78,7 +80,7 @@ def _everyday(bench: Bench) -> list[Trial]:
     trials = []
     for number, form in enumerate(forms):
         bench.watch.tick("Comparing curves", number / len(forms))
-        curve = form.curve(feature, place, _is_on_logs(bench))
+        curve = constrained(form.curve(feature, place, _is_on_logs(bench)), form.usually)
         trials.append(unasked_trial(bench, curve, form.label, {"curve": form.name}))
     return list(filter(None, trials))
 
@@ -88,38 +90,35 @@ def _named(bench: Bench) -> list[Trial]:
     place, name, wishes = bench.numeric[0], bench.settings.curve, bench.settings.parameters
     feature = bench.whole.features[place]
     trials: dict[str, Trial] = {}
-    refusal = None
+    refusal = ""
     for form in forms_of(name, feature):
         try:
             curve = constrained(form.curve(feature, place, _is_on_logs(bench)), wishes)
             trial = asked_trial(bench, curve, form.label, {"curve": form.name, "parameters": wishes})
         except InputError as error:
-            refusal = error
+            refusal = str(error)
             continue
         if form.name not in trials or trial.train_error < trials[form.name].train_error:
             trials[form.name] = trial
     if not trials:
-        raise refusal or why_unsuited(name, feature)
+        raise InputError(refusal) if refusal else why_unsuited(name, feature)
     return list(trials.values())
 
 
 def _as_asked(bench: Bench) -> Search:
-    """Polynomials and splines stand beside it, to show how a stiffer and a wilder curve would do."""
+    """Polynomials stand beside it, to show how a stiffer and a wilder curve would do."""
     settings, features = bench.settings, bench.whole.features
     if bench.whole.classes and bench.loss.outputs > 1:
         raise InputError(
             f"This curve gives one number, and {settings.target!r} has several classes. Use another curve."
         )
-    if not bench.numeric:
-        raise InputError("This curve needs a feature of numbers or dates that varies. Choose one.")
     if settings.formula:
         curve = constrained(typed_curve(settings.formula, features, settings.target), settings.parameters)
         asked = [asked_trial(bench, curve, "the formula", settings.pick(("formula", "parameters")))]
     else:
         asked = _named(bench)
-    place = (simplest(bench.search(asked), asked) or 0) if len(asked) > 1 else 0
-    others = bench.polynomials() + (bench.splines() if len(bench.numeric) == 1 else [])
-    return bench.search(asked + others, preferred=place, story=_on_sample(bench).strip())
+    place = (simplest(bench.search(asked), asked, bench.watch) or 0) if len(asked) > 1 else 0
+    return bench.search(asked + bench.polynomials(), preferred=place, story=_on_sample(bench).strip())
 
 
 def _is_on_logs(bench: Bench) -> bool:

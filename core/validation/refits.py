@@ -9,7 +9,7 @@ from core.curves.formula import Formula
 from core.dataset.rows import Rows
 from core.dataset.splits import Plan
 from core.objective.losses.loss import Loss
-from core.optimizers.polish import working_residuals
+from core.objective.on_formula import working_residuals
 from core.optimizers.separable import Separable
 from core.support.arrays import Floats, Indices
 

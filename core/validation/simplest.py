@@ -10,6 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
+from core.optimizers.solve import solve
+from core.support.arrays import Floats
+from core.support.watch import Watch
 from core.validation.f_test import is_plain_effect
 from core.validation.refits import setting_numbers
 from core.validation.search import Scored, Search
@@ -19,15 +22,16 @@ _LOOSEST = 3.0  # a curve's variance between the settings, as a multiple of one 
 _CONVINCING, _SUGGESTIVE, _TIE = 0.01, 0.1, 0.2  # p-values
 _FEW_SPARE_ROWS = 6
 _FEW_SETTINGS = 30
+_ROWS_TO_TELL_SPREAD = 100
 _FEWEST_FOLDS_TO_CAP = 6
 
 
-def simplest(search: Search, trials: Sequence[Trial], is_flat: bool = False) -> int | None:
+def simplest(search: Search, trials: Sequence[Trial], watch: Watch, is_flat: bool = False) -> int | None:
     """The place of the choice, or None where no curve could be scored.
 
     `is_flat` says that among the polynomials alone the mean won. It is then the first candidate.
     """
-    tests = _Tests(search)
+    tests = _Tests(search, watch)
     search = _with_worst_folds_capped(search)
     trial_of = dict(zip(search.scored, trials, strict=True))
     tame = _tame(search.ranked, trial_of)
@@ -97,6 +101,7 @@ def _within_margin(search: Search, standing: list[Scored]) -> list[Scored]:
 @dataclass(frozen=True, eq=False)
 class _Tests:
     search: Search
+    watch: Watch
 
     @property
     def rows(self) -> int:
@@ -125,7 +130,27 @@ class _Tests:
         is_simpler = _preference(simpler)[:3] < _preference(best)[:3] and _complexity(simpler) <= _complexity(best) + 1
         level = _CONVINCING if self.rows - _complexity(best) >= _FEW_SPARE_ROWS else _SUGGESTIVE
         is_sound = simpler.validation_error < 4 * best.validation_error  # no fold sends it far astray
-        return self.apply and is_simpler and is_sound and self.chance(simpler, best) > level
+        if not (self.apply and is_simpler and is_sound):
+            return False
+        return self.chance(simpler, best) > level or self._rests_on_noisy_rows(best, simpler)
+
+    def _rests_on_noisy_rows(self, best: Scored, simpler: Scored) -> bool:
+        """The F-test takes all rows for equally noisy. With enough of them, a score test can weigh each by its own."""
+        from scipy.special import gammaincc
+
+        rows = self.search.dataset.training
+        is_near = simpler.validation_error < 1.5 * best.validation_error and self.search.scheme != "forward"
+        if self.rows < _ROWS_TO_TELL_SPREAD or not is_near or simpler.degree in (None, 0) or len(rows.x) > 1:
+            return False
+        plain = self._fitted(simpler)
+        gain, residuals = self._fitted(best) - plain, self.search.loss.response(rows.y) - plain
+        pulls = rows.weighted(gain * residuals)
+        extra = max(_complexity(best) - _complexity(simpler), 1)
+        return bool(gammaincc(extra / 2, pulls.sum() ** 2 / (2 * pulls @ pulls + 1e-300)) > _CONVINCING)
+
+    def _fitted(self, scored: Scored) -> Floats:
+        problem = solve(scored.candidate, self.search.dataset, self.watch)
+        return problem.raw(problem.optimum, problem.rows.x)
 
     def lacks_fit(self, scored: Scored, rival: Scored) -> bool:
         """With few settings one fold can widen the margin until anything passes. The test is on the settings' means."""

@@ -1,16 +1,15 @@
 """The folds that curves of every family are scored on, with the polynomials' and the splines' scores."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from core.dataset.dataset import Dataset
+from core.errors import InputError
 from core.limits import MAX_TERMS
 from core.objective.candidate import Candidate
-from core.objective.losses.loss import Loss
-from core.settings import Settings
+from core.settings import AUTO, Settings
 from core.support.arrays import Floats
 from core.support.watch import Watch
 from core.validation.cross_validation import compare, fold_errors
@@ -18,7 +17,7 @@ from core.validation.gaps import Gaps
 from core.validation.refits import Folds
 from core.validation.search import Search
 from core.validation.splines import spline_candidates
-from core.validation.sweep import dataset_loss, sweep_polynomials
+from core.validation.sweep import auto_degrees, dataset_loss, sweep_polynomials
 
 SAMPLE_ROWS = 4_000
 
@@ -32,50 +31,33 @@ class Trial:
     whole_power: int | None = None  # the degree that a power law cannot be told from
 
 
-@dataclass(frozen=True, eq=False)
 class Bench:
     """The rows that curves are tried on: all the training rows, or a sample of many."""
 
-    whole: Dataset
-    settings: Settings
-    watch: Watch
-
-    @cached_property
-    def dataset(self) -> Dataset:
-        return self.whole.sample(SAMPLE_ROWS)
-
-    @cached_property
-    def loss(self) -> Loss:
-        return dataset_loss(self.whole, self.settings)
-
-    @cached_property
-    def numeric(self) -> list[int]:
-        return [place for place, feature in enumerate(self.whole.features) if not feature.is_category]
-
-    @cached_property
-    def categories(self) -> list[int]:
-        return [place for place, feature in enumerate(self.whole.features) if feature.is_category]
-
-    @cached_property
-    def folds(self) -> Folds:
-        return Folds.of(self.dataset.training, self.dataset.plan)
-
-    @cached_property
-    def gaps(self) -> Gaps:
-        return Gaps.of(self.dataset.training, self.numeric[0])
+    def __init__(self, whole: Dataset, settings: Settings, watch: Watch) -> None:
+        self.whole, self.settings, self.watch = whole, settings, watch
+        self.dataset = dataset = whole.sample(SAMPLE_ROWS)
+        self.loss = dataset_loss(whole, settings)
+        self.numeric = [place for place, feature in enumerate(whole.features) if not feature.is_category]
+        self.categories = [place for place, feature in enumerate(whole.features) if feature.is_category]
+        if not self.numeric:
+            raise InputError("This curve needs a feature of numbers or dates that varies. Choose one.")
+        self.folds, self.gaps = Folds.of(dataset.training, dataset.plan), Gaps.of(dataset.training, self.numeric[0])
+        self.sweep = self._sweep(for_each_level=False)
 
     def search(self, trials: list[Trial], **more: Any) -> Search:
         errors, train_errors = np.array([each.fold_errors for each in trials]), [each.train_error for each in trials]
         return Search.of(self.dataset, self.loss, [each.candidate for each in trials], errors, train_errors, **more)
 
-    @cached_property
-    def sweep(self) -> Search:
-        return sweep_polynomials(self.dataset, self.settings.but(per_level=False), self.watch)
+    def _sweep(self, for_each_level: bool) -> Search:
+        """Beside a curve that was asked for, polynomials are only foils. Where they are slow to fit, a few will do."""
+        settings = self.settings.but(per_level=for_each_level)
+        are_all_tried = settings.shape == AUTO or (self.loss.is_least_squares and len(self.numeric) == 1)
+        degrees = None if are_all_tried else auto_degrees(self.dataset, settings, at_most=3)
+        return sweep_polynomials(self.dataset, settings, self.watch, degrees)
 
     def polynomials(self, for_each_level: bool = False) -> list[Trial]:
-        sweep = self.sweep
-        if for_each_level:
-            sweep = sweep_polynomials(self.dataset, self.settings.but(per_level=True), self.watch)
+        sweep = self._sweep(for_each_level) if for_each_level else self.sweep
         scored = [each for each in sweep.scored if each.degree or not for_each_level]
         if not scored:
             return []

@@ -14,7 +14,6 @@ from core.objective.candidate import Candidate
 from core.objective.losses.squared import Squared
 from core.optimizers.determination import Determination
 from core.optimizers.many_starts import minimise
-from core.optimizers.polish import tangent
 from core.support.watch import Watch
 from tests.outside import outside
 
@@ -25,9 +24,8 @@ NOISE = np.random.default_rng(0).standard_normal(60)
 def fitted(formula, x, y, parameters="", names=("x",)):
     curve = constrained(typed_curve(formula, [Feature(name, "number") for name in names]), parameters)
     rows = Rows(np.atleast_2d(x), y, np.arange(len(y)))
-    theta, _ = minimise(Candidate(curve, Squared(), "", curve.size), rows, Watch())
-    cost, factor = tangent(curve, Squared(), rows, theta)
-    return theta, 2 * cost, Determination.of(curve, theta, factor)
+    objective, theta, _ = minimise(Candidate(curve, Squared(), "", curve.size), rows, Watch())
+    return theta, 2 * objective.total_loss(theta), Determination.at(objective, theta)
 
 
 def nist_sets():
