@@ -16,7 +16,7 @@ DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "star")
 
 # In characters. A longer name would squeeze the chart on a phone.
-_LONGEST_LABEL, _LONGEST_TITLE = 22, 40
+_LONGEST_TICK, _LONGEST_LABEL, _LONGEST_TITLE = 14, 22, 40
 _TICK_DIGITS = (
     *(np.arange(1, 10, step) for step in (0.02, 0.1, 0.2, 0.5, 1)),
     (1, 1.5, 2, 3, 5, 7),
@@ -24,7 +24,7 @@ _TICK_DIGITS = (
     (1, 3),
     (1,),
 )
-_LETTER_WIDTH = 7  # in pixels
+_LETTER_WIDTH = 6  # in pixels
 
 LEGEND: Spec = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "maxheight": 0.25}
 
@@ -40,11 +40,13 @@ class Figure(go.Figure):
 
 
 def figure(data: list[Spec], x: Spec, y: Spec, height: int = 340, frames: Sequence[Spec] = (), **more: Any) -> Figure:
+    if title := y.get("title"):  # it runs up the chart, so the height is all that it has
+        y = y | {"title": title | {"text": shortened(html.unescape(title["text"]), height // 10)}}
     layout = {
         "template": {"layout": {}},
         "height": height,
         # Plotly draws everything a second time if it has to widen a margin, so these leave room enough.
-        "margin": {"l": 44 + _LETTER_WIDTH * _longest_tick(y), "r": 14, "t": 36, "b": 58},
+        "margin": {"l": 48 + _LETTER_WIDTH * _longest_tick(y), "r": 14, "t": 36, "b": 58},
         "legend": LEGEND,
         "hovermode": "closest",
         "xaxis": x,
@@ -89,8 +91,8 @@ def axis(title: str, **more: Any) -> Spec:
 
 def level_axis(title: str, levels: Sequence[str], **more: Any) -> Spec:
     names = [text(level) for level in levels]
-    aliases = {text(level): shortened(level) for level in levels}
-    return axis(title, type="category", categoryarray=names, labelalias=aliases, **more)
+    aliases = {text(level): shortened(level, _LONGEST_TICK) for level in levels}
+    return axis(title, type="category", categoryarray=names, labelalias=aliases, autotickangles=[0, 60], **more)
 
 
 def log_axis(title: str, low: float, high: float, most_ticks: int = 7) -> Spec:

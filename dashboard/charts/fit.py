@@ -32,6 +32,7 @@ from dashboard.charts.base import (
     shortened,
 )
 
+_LONGEST_LEVEL = 16  # so that a phone has room for two side by side
 CONFIDENCE, PREDICTION = "rgba(232,113,10,0.25)", "rgba(135,145,160,0.16)"
 
 
@@ -85,7 +86,9 @@ def dot_traces(backdrop: Backdrop) -> list[Spec]:
     traces = [] if backdrop.levels else [_dots(dots, slice(None), "", BLUE, "circle")]
     for number, level in enumerate(backdrop.levels):
         style = COLOURS[number % len(COLOURS)], SYMBOLS[number % len(SYMBOLS)]
-        traces.append(_dots(dots, dots.levels == level, shortened(level), *style) | {"legendgroup": str(number)})
+        traces.append(
+            _dots(dots, dots.levels == level, shortened(level, _LONGEST_LEVEL), *style) | {"legendgroup": str(number)}
+        )
     if len(backdrop.test.y):
         traces.append(_dots(backdrop.test, slice(None), "test set", GREY, "diamond-open"))
     return traces

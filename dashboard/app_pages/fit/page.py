@@ -19,6 +19,8 @@ from dashboard.session.current import current_fit, literal
 from dashboard.widgets import results
 from dashboard.widgets.inputs import section_picker
 
+LONGEST_ABOVE_THE_CHARTS = 400  # characters of remarks, or they would push the charts out of sight
+
 
 def sections_of(fit: Fit) -> dict[str, Callable[[Fit], None]]:
     """Those that have something to say about this fit. The first is open at first."""
@@ -47,11 +49,13 @@ results.show_verdict(verdict)
 residuals.offer_to_exclude(fit)
 outliers.offer_huber(fit)
 story = "" if fit.problem.degree is not None else fit.search.story
-if remarks := " ".join([story, *fit.notes]).strip():
-    st.caption(literal(remarks))
-features.offer_other_columns(fit, verdict)
-
+remarks = " ".join([story, *fit.notes]).strip()
+above = st.container()
 left, right = st.columns([3, 2])
+if remarks:
+    (above if len(remarks) <= LONGEST_ABOVE_THE_CHARTS else st).caption(literal(remarks))
+with above:
+    features.offer_other_columns(fit, verdict)
 with left:
     (classes if fit.dataset.classes else main_charts).data_chart(fit)
 with right:
