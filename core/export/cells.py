@@ -7,15 +7,15 @@ from core.errors import InputError
 _COLUMNS, _ROWS = 16_384, 1_048_576
 
 
-def cells_from(cell: str, count: int) -> list[str]:
-    """The cell and its neighbours to the right, with any $ kept."""
+def cell_right_of(cell: str, steps: int) -> str:
+    """With any $ kept."""
     match = re.fullmatch(r"(\$?)([A-Z]{1,3})(\$?)([1-9][0-9]{0,6})", cell.strip().upper())
     first = sum((ord(letter) - 64) * 26**place for place, letter in enumerate(match[2][::-1])) if match else 0
     if not match or first > _COLUMNS or int(match[4]) > _ROWS:
         raise InputError(f"{cell[:40]!r} is not a cell. Give a column and a row, such as A2 or $C$10.")
-    if first + count - 1 > _COLUMNS:
-        raise InputError(f"The {count} cells do not fit to the right of {match[0]}. Choose a cell further left.")
-    return [f"{match[1]}{_letters(column)}{match[3]}{match[4]}" for column in range(first, first + count)]
+    if first + steps > _COLUMNS:
+        raise InputError(f"The model's cells do not fit to the right of {match[0]}. Choose a cell further left.")
+    return f"{match[1]}{_letters(first + steps)}{match[3]}{match[4]}"
 
 
 def _letters(column: int) -> str:

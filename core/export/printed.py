@@ -10,17 +10,17 @@ from core.dataset.features import Feature
 from core.export.inverse import EITHER_SIGN
 from core.export.printer import ATOM, POWER, Printer
 from core.export.program import Program, program_of
-from core.export.rounding import READABLE
+from core.export.rounding import READABLE, shortest
 from core.export.text import digits, one_line, unused, value_of
 from core.export.trees import branches
 from core.model import Model
-from core.support.arrays import rounded
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # A letter first, then nothing that reads as arithmetic, except in a unit at the end: speed (km/h).
 _READS_AS_ONE_NAME = re.compile(r"""[^\W\d][^-+−*/·^=\[\]()"⁰¹²³⁴⁵⁶⁷⁸⁹]*(\([^()"]*\))?""")
 _WIDTH = 88
+_BESIDE_A_FILL = 1e-8  # of the range: a fill is a median, moved by less than this
 Line = tuple[str, list[str]]  # the left side, and the summands on the right
 
 
@@ -50,6 +50,8 @@ def _broken(left: str, summands: list[str]) -> list[str]:
     rows = [f"{left} = {summands[0]}"]
     for summand in summands[1:]:
         if len(rows[-1] + summand) > _WIDTH:
+            if summand.startswith(","):
+                rows[-1], summand = rows[-1] + ",", summand[1:]
             rows.append("   ")
         rows[-1] += summand
     return rows
@@ -76,6 +78,8 @@ class Notation(Printer):
         self.elapsed = self._symbols("tsdτ", [place for place, each in enumerate(self.inputs) if each.kind == "date"])
         self.names = self._symbols("uvwξ", [node for node, step in self.steps.items() if step.kind == "centred"])
         self.names |= self._symbols("zgqζ", [node for node, step in self.steps.items() if step.kind == "score"])
+        self.months = self._symbols("mnpμ", [node for node in self.used if node.op == "month"])
+        self.names |= self.months
         parts: set[str] = set()
         for node, step in self.steps.items():
             if step.kind == "part":
@@ -144,12 +148,18 @@ class Notation(Printer):
         """Each helper symbol, after the lines that use it."""
         kinds = ("score", "part", "centred")
         steps = sorted(self.steps, key=lambda node: kinds.index(self.steps[node].kind))
-        lines = [(self.names[node], self.summands(node)) for node in steps]
+        lines = [(self.names[node], self.summands(node)) for node in (*steps, *self.months)]
+        fills = []
         for place, feature in enumerate(self.inputs):
             if input_at(place) in self.used and self.program.function == "predict":
                 lines += [(left, [right]) for left, right in self._meanings(place, feature)]
-        if "month" in self.program.operations:
-            lines.append((self.calls["month"].format("n"), [self.words("the month, 1 to 12, n days after 1970-01-01")]))
+                if feature.fill is not None and not feature.is_category:
+                    fill = value_of(feature, shortest(feature.fill, _BESIDE_A_FILL * (feature.high - feature.low)))
+                    fills.append(self.words(f"{fill} for {one_line(feature.name)}"))
+        if fills:
+            lines.append((self.words("an empty cell"), [fills[0], *(", " + each for each in fills[1:])]))
+        if self.months:
+            lines.append((self.calls["month"].format("k"), [self.words("the month, 1 to 12, k days after 1970-01-01")]))
         return lines
 
     def _meanings(self, place: int, feature: Feature) -> list[tuple[str, str]]:
@@ -162,10 +172,7 @@ class Notation(Printer):
             if feature.other is not None:
                 meaning += f"; a new level counts as {levels[feature.other]}"
             return [(f"[{self._is(feature, levels[1] if len(levels) == 2 else '…')}]", self.words(meaning))]
-        meanings = [(self.elapsed[place], name + self._in_units(feature))] if place in self.elapsed else []
-        if feature.fill is not None:
-            meanings.append((self.words("an empty ") + name, self.words(value_of(feature, rounded(feature.fill, 12)))))
-        return meanings
+        return [(self.elapsed[place], name + self._in_units(feature))] if place in self.elapsed else []
 
     def _in_units(self, date: Feature) -> str:
         return self.words(f" in {date.unit} since {value_of(date, 0)}")

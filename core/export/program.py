@@ -21,13 +21,13 @@ from core.export.trees import (
     Rule,
     branches,
     combination,
+    factored,
     folded,
     guarded,
     repeated,
     replaced,
     rewriting,
     rewritten,
-    summed,
     value_at,
 )
 from core.model import Model
@@ -193,7 +193,7 @@ class CurveWriter:
             summands[term.part].append(value * term.expression)
         parts = {name: combination(total(each)) for name, each in summands.items()}
         constant = sum(terms.pop(ONE, 0.0) for terms in parts.values())
-        trees = {name: self.short(summed(terms), len(parts)) for name, terms in parts.items()}
+        trees = {name: self.short(factored(terms), len(parts)) for name, terms in parts.items()}
         trees = {name: tree for name, tree in trees.items() if tree != ZERO}
         first = self.short(number(constant), len(parts))
         # A database has too few columns for each part of each class.
@@ -201,6 +201,6 @@ class CurveWriter:
         if len(trees) < 2 or sum(map(len, parts.values())) <= _FEW_TERMS or is_one_of_many:
             return total([first, *trees.values()])
         for name, tree in trees.items():
-            if tree.op == "add":
-                self.steps[tree] = Step("part", name)
+            sums = [node for node in branches([tree]) if node.op == "add" and (node == tree or len(node.operands) > 3)]
+            self.steps |= dict.fromkeys(reversed(sums), Step("part", name))
         return call("add", first, *trees.values())

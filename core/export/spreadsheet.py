@@ -9,10 +9,10 @@ from datetime import datetime, timedelta
 from itertools import groupby
 from typing import ClassVar
 
-from core.curves.expression import Expression, call, total
+from core.curves.expression import Expression
 from core.dataset.features import SECONDS_IN, Feature
 from core.errors import InputError
-from core.export.cells import cells_from
+from core.export.cells import cell_right_of
 from core.export.levels import spellings
 from core.export.printer import ATOM, Printer
 from core.export.program import Program
@@ -22,7 +22,7 @@ from core.support.arrays import rounded
 LONGEST_FORMULA = 8_192
 _LONGEST_STRING = 255  # in UTF-16 units, of which a character takes up to two
 _MOST_ARGUMENTS = 255
-_MOST_SUMMANDS = 32  # in one cell of a row
+_LONG_FORMULA = 3_000  # in a row of cells, where two such pieces may meet
 _DIGITS_KEPT = 15
 _FIRST_SHARED_DAY = datetime(1904, 1, 2)  # the first that exists in both of Excel's date systems
 _FIRST_RIGHT_DAY = datetime(1900, 3, 1)  # Excel counts a 29 February 1900 that never was
@@ -44,16 +44,20 @@ class Spreadsheet(Printer):
 
     def __init__(self, program: Program, cell: str, decimal_comma: bool = False) -> None:
         super().__init__(program)
-        self.cells = cells_from(cell, len(self.inputs))
+        self.cells = [cell_right_of(cell, place) for place in range(len(self.inputs))]
         self.point, self.separator = (",", ";") if decimal_comma else (".", ",")
         self.spellings = [spellings(feature) if feature.is_category else [] for feature in self.inputs]
         self.keys = {place: f"LOWER(TRIM({self.cells[place]}))" for place, each in enumerate(self.spellings) if each}
-        self.row: list[str] = []  # the cells to paste into, where one is not enough
-        has_parts = any(step.kind == "part" for step in program.steps.values())
-        if not program.output.levels:
-            self.formulas = [self._if_known(self._known(), program.results[0])]
-        if program.output.levels or (has_parts and _length(self.formulas[0]) >= LONGEST_FORMULA):
-            self.formulas = self._in_a_row(cell)
+        self.formulas: list[str] = []
+        self.is_row = bool(program.output.levels)
+        if not self.is_row:
+            formula = self._if_known(self._known(), self.text(program.results[0]))
+            self.is_row = _length(formula) >= LONGEST_FORMULA and any(
+                each.kind == "part" for each in program.steps.values()
+            )
+            self.formulas = [formula]
+        if self.is_row:
+            self._fill_a_row()
 
     def source(self) -> str:
         if (length := 1 + max(map(_length, self.formulas))) > LONGEST_FORMULA:
@@ -63,35 +67,38 @@ class Spreadsheet(Printer):
             )
         return "\t".join("=" + formula for formula in self.formulas)
 
-    def _in_a_row(self, cell: str) -> list[str]:
-        """The class, each result, whether the inputs are all known, each category's text, and the steps."""
+    def _fill_a_row(self) -> None:
+        """The class if there is one, each result, and then the working."""
         labels, threshold = list(map(_string, self.program.output.levels)), self.program.threshold
-        runs: list[Expression] = []
-
-        def in_runs(node: Expression) -> Expression:
-            if node.op != "add" or len(node.operands) <= _MOST_SUMMANDS:
-                return node
-            pieces = [
-                total(node.operands[at : at + _MOST_SUMMANDS]) for at in range(0, len(node.operands), _MOST_SUMMANDS)
-            ]
-            runs.extend(pieces)
-            return call("add", *pieces)
-
-        results, named = self.program.in_steps(in_runs)
-        steps, keys = dict.fromkeys([*named, *runs]), list(self.keys.values())
-        count = len(self.cells) + bool(labels) + len(results) + 1 + len(keys) + len(steps)
-        self.row = cells_from(cell, count)[len(self.cells) :]
-        free = iter(self.row[1:] if labels else self.row)
-        answers, known = [next(free) for _ in results], next(free)
-        self.keys = {place: next(free) for place in self.keys}
-        self.names = {node: next(free) for node in steps}
-        formulas = [*(self._if_known(known, tree) for tree in results), self._known() or "1", *keys]
-        formulas += map(self.definition, steps)
+        results, steps = self.program.in_steps()
+        self.formulas = [""] * (len(labels) + 1)
+        self.keys = {place: self._in_a_cell(key) for place, key in self.keys.items()}
+        if known := self._known():
+            known = self._in_a_cell(known)
+        for node in steps:
+            self.names[node] = self._in_a_cell(self._sum(node))
+        answers = [self._if_known(known, self.names.get(tree) or self._sum(tree)) for tree in results]
+        span = f"{self._address(1)}:{self._address(len(labels))}"
         if threshold is not None:
-            return [self.call("IF", f"{answers[1]}>={self.number(threshold)}", labels[1], labels[0]), *formulas]
-        span = f"{answers[0]}:{answers[-1]}"
-        likeliest = self.call("MATCH", self.call("MAX", span), span, 0)
-        return [self.call("CHOOSE", likeliest, *labels), *formulas] if labels else formulas
+            answers.insert(0, self.call("IF", f"{self._address(2)}>={self.number(threshold)}", labels[1], labels[0]))
+        elif labels:
+            answers.insert(0, self.call("CHOOSE", self.call("MATCH", self.call("MAX", span), span, 0), *labels))
+        self.formulas[: len(answers)] = answers
+
+    def _address(self, place: int) -> str:
+        """Of a cell in the row, which begins to the right of the inputs."""
+        return cell_right_of(self.cells[-1], place + 1)
+
+    def _in_a_cell(self, formula: str) -> str:
+        self.formulas.append(formula)
+        return self._address(len(self.formulas) - 1)
+
+    def _sum(self, node: Expression) -> str:
+        """What has gone before moves to a cell of its own whenever it grows long."""
+        text = ""
+        for summand in self.summands(node):
+            text = (self._in_a_cell(text) if _length(text) > _LONG_FORMULA else text) + summand
+        return text
 
     def _known(self) -> str:
         """An empty cell would count as 0, and an unknown level as the reference."""
@@ -103,9 +110,9 @@ class Spreadsheet(Printer):
                 tests.append(f'{self.cells[place]}<>""')
         return self._joined("AND", tests) if tests else ""
 
-    def _if_known(self, known: str, tree: Expression) -> str:
-        value, output = self.text(tree), self.program.output
-        if tree.op in ("equals", "greater", "is_empty"):
+    def _if_known(self, known: str, value: str) -> str:
+        output = self.program.output
+        if self.program.results[0].op in ("equals", "greater", "is_empty"):
             value += "+0"  # or it would show as TRUE
         if output.kind == "date":
             day, seconds = self._anchor(output)
@@ -116,8 +123,10 @@ class Spreadsheet(Printer):
         return f"{function}({self.separator.join(map(str, arguments))})"
 
     def _joined(self, function: str, tests: list[str]) -> str:
-        if len(tests) > _MOST_ARGUMENTS:
-            tests = [self._joined(function, half) for half in (tests[: len(tests) // 2], tests[len(tests) // 2 :])]
+        is_long = self.is_row and len(tests) > 1 and sum(map(_length, tests)) > _LONG_FORMULA
+        if is_long or len(tests) > _MOST_ARGUMENTS:
+            halves = [self._joined(function, half) for half in (tests[: len(tests) // 2], tests[len(tests) // 2 :])]
+            tests = list(map(self._in_a_cell, halves)) if is_long else halves
         return tests[0] if len(tests) == 1 else self.call(function, *tests)
 
     def number(self, value: float) -> str:
@@ -190,7 +199,7 @@ class Spreadsheet(Printer):
         return self.call("DATE", day.year, day.month, day.day), (origin - day).total_seconds()
 
     def usage(self) -> str:
-        output, row = self.program.output, self.row
+        output, row = self.program.output, [self._address(place) for place in range(len(self.formulas)) if self.is_row]
         placed = [f"{_described(feature)} in {cell}" for feature, cell in zip(self.inputs, self.cells, strict=True)]
         if len(placed) > _MOST_CELLS_LISTED:
             placed[_MOST_CELLS_LISTED - 1 : -1] = ["and so on in the model's order"]

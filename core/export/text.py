@@ -46,7 +46,7 @@ def origin_of(feature: Feature) -> datetime:
 def value_of(feature: Feature, encoded: float) -> str:
     """A number, or a date with only as much of the time as it has."""
     if feature.kind != "date":
-        return digits(rounded(math.exp(encoded), 13) if feature.log else encoded)
+        return digits(rounded(math.exp(encoded), 7) if feature.log else encoded)
     return str(feature.decode(np.array([encoded]))[0]).removesuffix(".000").removesuffix("T00:00:00").replace("T", " ")
 
 

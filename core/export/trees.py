@@ -9,6 +9,7 @@ from core.curves.expression import ONE, Expression, call, evaluate, input_at, nu
 from core.dataset.features import Feature
 
 _LARGEST_EXPONENT = 700  # exp overflows at 710, which Python, PostgreSQL and spreadsheets treat as an error
+_WORTH_FACTORING = 4  # terms
 Rule = Callable[[Expression], Expression]
 Combination = dict[Expression, float]  # a coefficient for each term; the constant's term is ONE
 
@@ -104,6 +105,21 @@ def _bracketed(factor: Combination) -> Combination:
 
 def summed(terms: Combination) -> Expression:
     return total(coefficient * term for term, coefficient in terms.items())
+
+
+def factored(terms: Combination) -> Expression:
+    """The sum, with a last factor that several terms share, such as a level, taken out of them."""
+    sharing = defaultdict(list)
+    for term in terms:
+        sharing[term.operands[-1] if term.op == "multiply" else ONE].append(term)
+    summands = []
+    for factor, group in sharing.items():
+        if factor == ONE or len(group) < _WORTH_FACTORING:
+            summands += [terms[term] * term for term in group]
+        else:
+            rest = total(terms[term] * product(term.operands[:-1]) for term in group)
+            summands.append(factor * summed(combination(rest)))
+    return total(summands)
 
 
 def guarded(tree: Expression, features: Sequence[Feature]) -> Expression:

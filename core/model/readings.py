@@ -29,17 +29,17 @@ def predict_or_calibrate(
     **options: Any,
 ) -> Predictions:
     """With `inverse` None, the file decides, and a note says so. The options are those of `read_table`."""
-    reason = why_not_one_x(model)
-    if inverse and reason:
-        raise InputError(reason)
-    if inverse is False or reason:
+    if inverse is False or (model.labels and not inverse):
         return predict_file(model, source, level=level, limits=limits, **options)
-    feature = model.features[0]
-    x, y = {feature.name: (feature.kind, feature.format)}, {model.target: ("number", model.target_format)}
+    x = {feature.name: (feature.kind, feature.format) for feature in model.features}
+    y = {model.target: ("number", model.target_format)}
 
     def read_readings() -> NewRows:
         return read_new_rows(source, y, x, limits=limits, **options)
 
+    feature, reason = model.features[0], why_not_one_x(model)
+    if inverse and reason:
+        raise InputError(reason)
     if inverse:
         return _calibrated(model, read_readings(), level)
     try:
@@ -49,9 +49,13 @@ def predict_or_calibrate(
             rows = read_readings()
         except InputError:
             raise without_x from None
-        if feature.name in rows.cells:
+        if all(name in rows.cells for name in x):
             raise  # x is there, and something else is wrong with it
+        if reason:
+            raise InputError(f"{without_x} If you meant x from y: {reason}") from None
         return _calibrated(model, rows, level, f"The file has {model.target!r} and no {feature.name!r}")
+    if reason:
+        return predict_new_rows(model, rows, level)
 
     given = rows.frame[feature.name]
     if list(rows.cells) == ["column 1"] and feature.kind == "number" and are_readings(model, as_numbers(given)):

@@ -42,7 +42,10 @@ def test_no_function_gets_more_than_255_arguments():
 
 def test_two_hundred_levels_fit_in_a_row_of_cells():
     model, _ = example("additive")
-    kind = replace(model.features[1], levels=tuple(f"a rather long job title {number}" for number in range(200)))
+    kind = replace(
+        model.features[1],
+        levels=tuple(f"a job title that is rather longer than most are, number {number}" for number in range(200)),
+    )
     curve = replace_fields(model.curve, terms=(*model.curve.terms, *level_terms(kind, 1)))
     features = (model.features[0], kind, *model.features[2:])
     model = with_curve(model, curve, np.linspace(1, 2, curve.size), features=features)

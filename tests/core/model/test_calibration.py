@@ -127,3 +127,9 @@ def test_the_command_calibrates(tmp_path, capsys):
     assert main(["predict", str(tmp_path / "model.json"), str(tmp_path / "unknowns.csv"), "--inverse"]) == 0
     table = pd.read_csv(io.StringIO(capsys.readouterr().out), sep=";", decimal=",")
     assert list(table["conc"]) == pytest.approx([2, np.nan, 6], abs=0.1, nan_ok=True)
+
+
+def test_readings_for_a_model_of_several_features_are_refused_with_the_reason():
+    frame = pd.DataFrame({"conc": X, "heat": X**2, "signal": X + NOISE})
+    with pytest.raises(core.InputError, match=r"needs the columns.*needs a model with one feature"):
+        predict_or_calibrate(core.fit(frame, target="signal", degree=1).model, b"sample,signal\nA,3\nB,4\n")
