@@ -56,7 +56,7 @@ def coverage(curve, noise, rows, runs, **settings):
                 "band": np.mean((widths.confidence[0] <= truth) & (truth <= widths.confidence[1])),
                 "slope": slope.low <= SLOPE <= slope.high if settings == {"degree": 1} else np.nan,
                 "width": np.mean(widths.prediction[1] - widths.prediction[0]),
-                "adjusted": "adjusted" in model.uncertainty.method,
+                "adjusted": "Adjusted" in model.uncertainty.method,
             }
         )
     return pd.DataFrame(found).astype(float).mean().to_dict()

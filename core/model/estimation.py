@@ -67,13 +67,18 @@ def estimate_uncertainty(
     is_noisy = uncertainty.sd > 1e-12 * problem.y_spread
     if is_noisy and not problem.loss.classes:
         uncertainty, findings = _with_findings(uncertainty, problem, search)
+    method = uncertainty.method
+    if findings and uncertainty.has_errors:
+        method = method.split(",")[0]  # its assumptions no longer hold
+    is_free_to_adjust = settings.shape == AUTO or bool(findings) or not problem.loss.is_least_squares
+    if is_free_to_adjust and len(problem.rows) >= noise.FEWEST_ROWS and problem.rows.y.min() >= 0:
+        uncertainty = replace(uncertainty, never_negative=True)
     if is_noisy and problem.loss.outputs == 1 and (rival := rival_of(settings, search, problem, watch)):
         uncertainty = replace(uncertainty, rival=rival)
         findings.append("the confidence band takes in that of a freer curve, which the rows could not rule out")
-    is_automatic = settings.shape == AUTO or bool(findings) or not problem.loss.is_least_squares
-    never_negative = is_automatic and len(problem.rows) >= noise.FEWEST_ROWS and problem.rows.y.min() >= 0
-    method = uncertainty.method.split(",")[0] + ", adjusted: " + "; ".join(findings) if findings else uncertainty.method
-    return _compact(replace(uncertainty, method=method, never_negative=bool(never_negative))), notes
+    if findings:
+        method += f". Adjusted: {'; '.join(findings)}"
+    return _compact(replace(uncertainty, method=method)), notes
 
 
 def _with_findings(theory: Uncertainty, problem: Problem, search: Search) -> tuple[Uncertainty, list[str]]:
