@@ -51,8 +51,8 @@ def inverse_program(model: Model, precision: Precision) -> Program:
         raw = _undone(link.operands[0] if link.op == "max" else link, _Y)
         tree = _of_polynomial(writer, model.curve, raw) if isinstance(model.curve, Polynomial) else _of_any(writer, raw)
         reached = model.evaluate(writer.x)
-        lower, turn, upper = (value_at(_with_sign(tree, number(sign)), [reached]) for sign in (-1, 0, 1))
-        turn, upward = float(np.nanmedian(turn)), 1 if np.nansum(upper - lower) >= 0 else -1
+        lower, turns, upper = (value_at(_with_sign(tree, number(sign)), [reached]) for sign in (-1, 0, 1))
+        turn, upward = float(np.fmax.reduce(np.ravel(turns))), 1 if np.nansum(upper - lower) >= 0 else -1
 
     remarks = [f"Trust a result only from {training_range(feature)}, the training range of {mention(feature.name)}."]
     if any(node.op in ("sqrt", "log", "power") for node in tree.walk()):

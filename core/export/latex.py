@@ -63,7 +63,7 @@ class Latex(Notation):
         return self.calls[node.op].format(*map(self.text, node.operands)), POWER if node.op == "divide" else ATOM
 
     def source(self) -> str:
-        rows = []
+        rows: list[str] = []
         for left, summands in [*self.statements(), *self.definitions()]:
             first, *more = (
                 "".join(summands[at : at + _TERMS_PER_LINE]) for at in range(0, len(summands), _TERMS_PER_LINE)

@@ -183,7 +183,7 @@ def _level(feature: Feature) -> str:
     text = f"TRIM(COALESCE(CAST({_quoted(feature.name)} AS TEXT), ''))"
     if any(" " in level for level in feature.levels):
         text = f"REPLACE({text}, '  ', ' ')"
-    options = defaultdict(list)
+    options: dict[tuple[str, int], list[str]] = defaultdict(list)
     for each in spellings(feature):
         for level in tidied(each.text):
             options[text if each.is_exact else f"LOWER({text})", each.level] += (

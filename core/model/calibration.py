@@ -56,8 +56,8 @@ class _Stretch:
         self.sign = 1.0 if np.diff(model.evaluate(ends[None]))[0] >= 0 else -1.0
         self.slack = rounding_in_y(model, ends).max()
         reach = _FARTHEST_LIMIT * (feature.high - feature.low)
-        before = self._onward(start, start - reach)[::-1] if start == feature.low else []
-        after = self._onward(end, end + reach) if end == feature.high else []
+        before = self._onward(start, start - reach)[::-1] if start == feature.low else np.empty(0)
+        after = self._onward(end, end + reach) if end == feature.high else np.empty(0)
         self.x = np.concatenate([before, fine_grid(start, end), after])
         self.heights = np.maximum.accumulate(self._height(self.x))
         self.band = bands(model, self.x[None], level).prediction

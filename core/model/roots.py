@@ -22,6 +22,7 @@ FLAT = "The curve is flat, so y says nothing about x. Fit another curve, with a 
 _ROUNDING = 4 * EPSILON  # of the sum of the terms' sizes
 _FIT_DUST = 1e-14  # of y's spread: what a fit leaves on data that lie exactly on a curve
 _AT_ONCE = 2**14  # the solver keeps some thirty numbers for each root
+_CALENDAR = {"month", "mod", "floor"}
 Function = Callable[[Floats], Floats]
 
 
@@ -32,6 +33,8 @@ def why_not_one_x(model: Model) -> str:
         return f"Solving for x needs a model with one feature, and this has {len(model.features)}. Fit one alone."
     if model.features[0].is_category:
         return f"{model.features[0].name!r} is a category, which has no x to solve for. Fit a number or a date."
+    if any(node.op in _CALENDAR for node in model.curve.expression(model.parameters).walk()):
+        return "The curve follows the calendar, so the same y comes round again and does not lead back to one date."
     return ""
 
 

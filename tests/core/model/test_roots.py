@@ -76,3 +76,10 @@ def test_a_curve_that_is_no_polynomial_has_all_its_roots_found():
     turns = 2 * np.pi * np.arange(4)
     expected = np.sort(np.concatenate([np.pi / 6 + turns, 5 * np.pi / 6 + turns[:3]]))
     assert solve_for_x(model, 1.5) == pytest.approx(expected, abs=1e-7)
+
+
+def test_a_season_is_not_solved_for_its_date():
+    months = pd.date_range("2015-01-01", periods=60, freq="MS")
+    frame = pd.DataFrame({"x": months, "y": 10 * (months.month == 12) + np.random.default_rng(0).normal(size=60)})
+    with pytest.raises(core.InputError, match="calendar"):
+        solve_for_x(core.fit(frame, target="y", curve="seasonal").model, 5)
