@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.dataset.columns import Columns
+from core.dataset.numbered_levels import is_quantity
 from core.dataset.rows import sample_places
 from core.errors import InputError
 from core.settings import AUTO, Settings
@@ -82,7 +83,20 @@ def _by_setting(columns: Columns, positions: Indices) -> Groups | None:
         numbers = codes if len(columns.features) == 1 else pd.factorize(numbers * len(values) + codes)[0]
     groups = Groups(numbers, f"the same {columns.features[0]!r}" if len(columns.features) == 1 else "the same features")
     is_discrete = groups.count < _FEW_SETTINGS and len(positions) > _MOST_REPLICATES * groups.count
+    if not is_discrete and (across := _across_levels(columns, positions)):
+        return across
     return None if is_discrete or groups.count > (1 - _CHANCE_TIES) * len(positions) else groups
+
+
+def _across_levels(columns: Columns, positions: Indices) -> Groups | None:
+    """Where every run has the same few settings, another run's reading is a twin to any curve that the runs share."""
+    quantities = [
+        name for name in columns.features if is_quantity(columns.table, name) and name not in columns.numbered
+    ]
+    if len(columns.features) != 2 or len(quantities) != 1:
+        return None
+    groups = _by_id(columns, quantities[0], positions)
+    return groups if _FEWEST_GROUPS <= groups.count < min(_FEW_SETTINGS, len(positions) / 2 + 1) else None
 
 
 def _joined(first: Groups, second: Groups) -> Groups:

@@ -170,6 +170,8 @@ class _Tests:
         search, variance = self.search, self.search.constant.train_error
         if not self.apply or search.scheme == "forward" or not variance:
             return search.beats_baseline
+        if search.best.validation_error < search.baseline_error / 10:
+            return True
         return is_plain_effect(search.dataset, search.loss, 1 - best.train_error / variance, _complexity(best))
 
     @cached_property
