@@ -36,8 +36,8 @@ def class_words(fit: Fitted, scores: ClassScores, skill: float) -> ClassWords:
     held_out, predicted = fit.held_out
     rare = int(shares.argmin())
     is_rare = held_out.y == rare
-    found = held_out.weighted(is_rare & (fit.yardstick.decide(predicted) == rare)).sum()  # type: ignore[arg-type]
-    recall = found / max(held_out.weighted(is_rare).sum(), 1e-300)  # type: ignore[arg-type]
+    found = held_out.weighted(is_rare & (fit.yardstick.decide(predicted) == rare)).sum()
+    recall = found / max(held_out.weighted(is_rare).sum(), 1e-300)
     sentence += f", so accuracy says little. It finds {recall:.0%} of the {classes[rare]!r} rows"
     if skill < _LEAST_SKILL or recall >= 0.5:
         return ClassWords(sentence, skill < _LEAST_SKILL)

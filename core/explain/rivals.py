@@ -37,10 +37,10 @@ def polynomial_grid(fit: Fitted, watch: Watch) -> Sweep:
     degrees = {*auto_degrees(dataset, settings), candidate.degree or 1}
     lambdas = auto_lambdas(dataset, settings, max(degrees), watch)
     grid = sweep_polynomials(dataset, settings, watch, degrees, lambdas)
-    if settings.penalty == "none" or candidate.lambda_ in lambdas:
+    if settings.penalty == "none" or candidate.asked_lambda in lambdas:
         return grid
     # Two sweeps, so that the large one is remembered while λ is moved.
-    return grid.with_lambdas(sweep_polynomials(dataset, settings, watch, degrees, [candidate.lambda_]))
+    return grid.with_lambdas(sweep_polynomials(dataset, settings, watch, degrees, [candidate.asked_lambda]))
 
 
 def strongest_rivals(fit: Fitted, watch: Watch) -> tuple[Search, Scored]:

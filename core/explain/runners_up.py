@@ -57,6 +57,5 @@ def contenders(search: Search) -> list[Scored]:
 
 
 def place_in_grid(fit: Fitted, grid: Sweep) -> Scored | None:
-    degree, lambda_ = fit.problem.candidate.degree, fit.problem.lambda_
-    lambda_ = 0.0 if fit.problem.candidate.lacks_optimum else lambda_
+    degree, lambda_ = fit.problem.candidate.degree, fit.problem.candidate.asked_lambda
     return grid.at(degree, lambda_) if degree in grid.degrees and lambda_ in grid.lambdas else None

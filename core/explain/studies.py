@@ -47,7 +47,7 @@ def studied_rows(fit: Fitted) -> Dataset:
 
 def morphs(fit: Fitted, penalised: Settings, watch: Watch) -> dict[str, Sweep]:
     """A polynomial under every degree, and under every λ of the penalty that the settings name."""
-    dataset, degree, lambda_ = studied_rows(fit), fit.problem.candidate.degree or 0, fit.problem.lambda_
+    dataset, degree, lambda_ = studied_rows(fit), fit.problem.candidate.degree or 0, fit.problem.candidate.asked_lambda
     own = fit.settings.changed(curve="polynomial")
     degrees = {*auto_degrees(dataset, own, HIGHEST_DEGREE_SHOWN), degree}
     lambdas = {*auto_lambdas(dataset, penalised, degree, watch), lambda_}

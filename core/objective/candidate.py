@@ -40,5 +40,10 @@ class Candidate:
     lacks_optimum: bool = False  # without a penalty, as for separated classes; a point far along the way stands in
 
     @property
+    def asked_lambda(self) -> float:
+        """Without a ridge that is there only to give the cost a minimum."""
+        return 0.0 if self.lacks_optimum else self.lambda_
+
+    @property
     def degree(self) -> int | None:
         return self.curve.degree

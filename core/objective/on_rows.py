@@ -65,6 +65,13 @@ class RowObjective(Objective):
     def on(self, rows: Rows) -> "RowObjective":
         return replace(self, rows=rows)
 
+    def rescaled(self, theta: Floats) -> "RowObjective":
+        """With its loss's scale estimated from the residuals at θ. The terms need not be worked out again."""
+        other = replace(self, loss=self.loss.rescaled(self.raw(theta), self.rows.y, self.rows.weights))
+        if "_kept_blocks" in vars(self):
+            vars(other)["_kept_blocks"] = self._kept_blocks
+        return other
+
     @cached_property
     def to_all_parameters(self) -> Floats:
         """(outputs × parameters, θ)"""

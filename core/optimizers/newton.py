@@ -52,20 +52,20 @@ def minimise(objective: RowObjective, start: Floats, watch: Watch, tolerance: fl
 def minimise_with_scale(
     objective: RowObjective, start: Floats, watch: Watch, tolerance: float = EXACT
 ) -> tuple[RowObjective, Floats]:
-    """For any loss. One with a scale takes it from the residuals of its own fit, so the objective comes back too."""
+    """For a linear curve. A loss with a scale takes it from its own fit's residuals, so the objective comes back too."""
     if not objective.loss.has_scale:
         return objective, minimise(objective, start, watch, tolerance)
-    rows, theta = objective.rows, start
-    if objective.curve.is_linear and not start.any():
+    theta = start
+    if not start.any():
         theta = _sample_optimum(objective, watch) if _is_large(objective) else _best_constant(objective)
     for step in range(_MOST_STEPS):
         watch.tick(FITTING, step / (step + 8))
-        objective = replace(objective, loss=objective.loss.rescaled(objective.raw(theta), rows.y, rows.weights))
+        objective = objective.rescaled(theta)
         here = _Point.at(theta, objective)
         aim, gain = newton_step(here.factor, objective.penalty, theta)
         if not gain > tolerance * here.cost + 1e-29 * float(here.factor[:, -1] @ here.factor[:, -1]):
             break
-        theta = aim if objective.curve.is_linear else _descend(objective, here, watch, ROUGH)
+        theta = aim
     return objective, theta
 
 

@@ -164,9 +164,11 @@ def _by_newton(
     )
     zero = np.zeros(objective.size)
     is_near = near is not None and len(near) == objective.size  # these rows may determine fewer terms
+    # A scale settles slowly, and a fold's fit needs few digits.
+    tolerance = newton.ROUGH if candidate.loss.has_scale and len(rows) < len(dataset.training) else newton.EXACT
     try:
         objective, optimum = newton.minimise_with_scale(
-            objective, near if is_near and near is not None else zero, watch
+            objective, near if is_near and near is not None else zero, watch, tolerance
         )
     except newton.NoOptimum:
         if not candidate.lacks_optimum:

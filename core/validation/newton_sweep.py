@@ -19,6 +19,7 @@ from core.objective.losses.squared import Squared
 from core.objective.on_rows import RowObjective
 from core.objective.terms_factor import terms_factor
 from core.optimizers import newton
+from core.optimizers.newton_together import minimise_together
 from core.optimizers.solve import Undetermined, design_for
 from core.support.arrays import Floats
 from core.support.watch import Watch
@@ -27,7 +28,7 @@ from core.validation.fold_steps import step_along, suits_steps
 from core.validation.separation import with_an_optimum
 
 _FEWEST_ROWS_SAMPLED, _CELLS_SAMPLED = 30_000, 1_000_000
-_TOLERANCE = 1e-13  # the share of a fold's cost that may be left to gain
+_FEWEST_ROWS_TO_RANK, _ROWS_PER_THETA = 1_000, 20  # from here one step for each fold tells which λ is best
 
 Fits = tuple[Curve, Floats]  # a curve, and its parameters for each λ
 
@@ -40,10 +41,9 @@ class Validated:
     path: "_Path | None" = None
     place: int = 0
 
-    def predictions(self) -> Floats:
-        """For the held-out rows."""
-        assert self.path
-        return self.path.predictions(self.place)
+    def held_out(self) -> tuple[Rows, Floats] | None:
+        """None where the fits were only good enough to rank candidates, and the choice is worth exact ones."""
+        return (self.path.dataset.held_out, self.path.predictions(self.place)) if self.path else None
 
 
 def score_by_newton(dataset: Dataset, candidates: Sequence[Candidate], watch: Watch) -> tuple[Dataset, list[Validated]]:
@@ -117,14 +117,17 @@ class _Scorer:
             design = design_for(path[0], dataset, terms_factor(dataset, self.top, watch))
         except Undetermined:
             return [Validated(candidate, np.nan, unscored) for candidate in path]
-        objectives = self._objectives(path, design, rows)
+        objectives = self._objectives(path, design, rows, loss)
         folds: list[Fits] | None
-        if suits_steps(objectives[0]):
+        is_large = suits_steps(objectives[0])
+        # Huber's fits converge slowly, and its step is nearly exact on few rows too.
+        can_rank = loss.has_scale or len(rows) >= max(_FEWEST_ROWS_TO_RANK, _ROWS_PER_THETA * objectives[0].size)
+        if is_large or (can_rank and len(path) > 1):
             thetas, of_folds = step_along(objectives, dataset.plan, watch)
             folds = [(design.curve, objectives[0].parameters(each)) for each in np.swapaxes(of_folds, 0, 1)]
         else:
-            thetas = _optima(objectives, watch)
-            folds = self._refits(path, design, thetas, watch)
+            loss, thetas = _optima(objectives, watch, _tolerance(path))
+            folds = self._folds(path, design, loss, thetas, watch)
         train_errors = _total_errors((design.curve, objectives[0].parameters(np.array(thetas))), rows, loss)
         fitted = folds and _Path(dataset, loss, folds)
         return [
@@ -132,41 +135,59 @@ class _Scorer:
                 replace(candidate, near=theta) if self.lambda_share == 1 else candidate,
                 train_errors[place] / rows.total_weight,
                 fitted.fold_errors[place] if fitted else unscored,
-                fitted or None,
+                fitted if fitted and (is_large or len(path) == 1) else None,
                 place,
             )
             for place, (candidate, theta) in enumerate(zip(path, thetas, strict=True))
         ]
 
-    def _refits(self, path: list[Candidate], whole: Design, near: list[Floats], watch: Watch) -> list[Fits] | None:
+    def _folds(
+        self, path: list[Candidate], whole: Design, loss: Loss, near: list[Floats], watch: Watch
+    ) -> list[Fits] | None:
         """Each fold is standardised by itself, as it would be if it were the whole table."""
-        dataset, plan, fits = self.dataset, self.dataset.plan, []
+        dataset, plan = self.dataset, self.dataset.plan
+        fits: list[Fits] = []
         factors = fold_factors(dataset, self.top, Squared(), watch).folds
         for number, (split, fold) in enumerate(zip(plan.splits, factors, strict=True)):
             try:
                 design = design_for(path[0], dataset, fold.training)
             except Undetermined:
                 return None
-            objectives = self._objectives(path, design, dataset.training[plan.indices(split.training)])
+            objectives = self._objectives(path, design, dataset.training[plan.indices(split.training)], loss)
             share = watch.part(number, len(factors))
             starts = (
                 near if path[0].lambda_ > newton.FAINT_RIDGE else [_same_curve(each, whole, design) for each in near]
             )
-            thetas = [_refit(objective, start, share) for objective, start in zip(objectives, starts, strict=True)]
+            thetas = _refits(path, objectives, starts, share)
             fits.append((design.curve, objectives[0].parameters(np.array(thetas))))
         return fits
 
-    def _objectives(self, path: list[Candidate], design: Design, rows: Rows) -> list[RowObjective]:
-        shared = (rows, design.curve, path[0].loss, design.to_parameters, design.penalised)
+    def _objectives(self, path: list[Candidate], design: Design, rows: Rows, loss: Loss) -> list[RowObjective]:
+        shared = (rows, design.curve, loss, design.to_parameters, design.penalised)
         return [RowObjective.of(*shared, self.lambda_share * each.lambda_, each.l1_share) for each in path]
 
 
-def _optima(objectives: list[RowObjective], watch: Watch) -> list[Floats]:
-    """From the strongest λ down, each starting where the last ended."""
+def _tolerance(path: list[Candidate]) -> float:
+    """The share of a cost that may be left to gain."""
+    return 1e-13 if len(path) == 1 and not path[0].loss.has_scale else 1e-7
+
+
+def _optima(objectives: list[RowObjective], watch: Watch, tolerance: float) -> tuple[Loss, list[Floats]]:
+    """Each starts where the last ended. With the scale that the loss takes from all rows, which the folds share."""
     thetas = [np.zeros(objectives[0].size)]
     for objective in reversed(objectives):
-        thetas.append(newton.minimise_with_scale(objective, thetas[-1], watch, _TOLERANCE)[1])
-    return thetas[:0:-1]
+        scaled, theta = newton.minimise_with_scale(objective, thetas[-1], watch, tolerance)
+        thetas.append(theta)
+    return scaled.loss, thetas[:0:-1]
+
+
+def _refits(path: list[Candidate], objectives: list[RowObjective], starts: list[Floats], watch: Watch) -> list[Floats]:
+    first, size = objectives[0], objectives[0].size
+    starts = [each if len(each) == size else np.zeros(size) for each in starts]
+    if len(path) > 1 and path[0].standardised and not path[0].l1_share:
+        ridges = np.array([each.penalty.ridge for each in objectives])
+        return list(minimise_together(first, ridges, np.array(starts), watch, _tolerance(path)))
+    return [_refit(*each, watch, _tolerance(path)) for each in zip(objectives, starts, strict=True)]
 
 
 def _same_curve(theta: Floats, old: Design, new: Design) -> Floats:
@@ -178,11 +199,10 @@ def _same_curve(theta: Floats, old: Design, new: Design) -> Floats:
     return (theta.reshape(-1, old.size) @ np.linalg.solve(new.to_parameters[free], parameters[free]).T).ravel()
 
 
-def _refit(objective: RowObjective, near: Floats, watch: Watch) -> Floats:
+def _refit(objective: RowObjective, start: Floats, watch: Watch, tolerance: float) -> Floats:
     """A fold that separates, where all the rows do not, is scored as the overconfident fit that it is."""
-    start = near if len(near) == objective.size else np.zeros(objective.size)
     try:
-        return newton.minimise_with_scale(objective, start, watch, _TOLERANCE)[1]
+        return newton.minimise(objective, start, watch, tolerance)
     except newton.NoOptimum:
         return newton.minimise_far_out(objective, watch)
 

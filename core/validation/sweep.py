@@ -25,7 +25,7 @@ from core.validation.search import Scored, Search
 
 AUTO_DEGREE = 10
 AUTO_TERMS = 60
-LAMBDAS_TRIED = 20
+LAMBDAS_TRIED, _LAMBDAS_TRIED_BY_NEWTON = 20, 12
 _MOST_CANDIDATES = 5_000
 
 
@@ -47,7 +47,7 @@ class Sweep(Search):
         """With the other λ of a sweep on the same folds and degrees."""
         both = self.joined(other)
         order = sorted(
-            range(len(both.candidates)), key=lambda at: (both.candidates[at].degree, both.candidates[at].lambda_)
+            range(len(both.candidates)), key=lambda at: (both.candidates[at].degree, both.candidates[at].asked_lambda)
         )
         return replace(
             self,
@@ -87,8 +87,8 @@ def choose_polynomial(dataset: Dataset, settings: Settings, watch: Watch) -> Swe
     highest, has_powers = sweep.degrees[-1], not all(feature.is_category for feature in dataset.features)
     if settings.degree != AUTO or sweep.best.degree != highest or not has_powers:
         return sweep
-    if family_of(dataset, settings).count(highest + 1) > AUTO_TERMS:
-        note = f"Auto tried up to degree {highest}: a higher one has over {AUTO_TERMS} terms."
+    if family_of(dataset, settings).count(highest + 1) > _most_terms(dataset):
+        note = f"Auto tried up to degree {highest}: a higher one has over {_most_terms(dataset)} terms."
     elif sweep.chosen.degree == highest and max(dataset.distinct) > highest + 1:
         note = f"Auto tried up to degree {highest} and chose it. A higher degree may do better still."
     else:
@@ -100,8 +100,13 @@ def auto_degrees(dataset: Dataset, settings: Settings, at_most: int = AUTO_DEGRE
     """From the mean up, as far as the distinct values reach and the number of terms allows."""
     counts = zip(dataset.distinct, dataset.features, strict=True)
     supported = sum(distinct - 1 for distinct, feature in counts if not feature.is_category)
-    highest = family_of(dataset, settings).highest_degree(AUTO_TERMS, min(at_most, supported))
+    highest = family_of(dataset, settings).highest_degree(_most_terms(dataset), min(at_most, supported))
     return range(0 if settings.intercept else 1, highest + 1)
+
+
+def _most_terms(dataset: Dataset) -> int:
+    """Three or more classes need a curve each."""
+    return AUTO_TERMS if len(dataset.classes) <= 2 else max(AUTO_TERMS // len(dataset.classes), 10)
 
 
 def auto_lambdas(dataset: Dataset, settings: Settings, degree: int, watch: Watch) -> tuple[float, ...]:
@@ -128,9 +133,10 @@ def auto_lambdas(dataset: Dataset, settings: Settings, degree: int, watch: Watch
     if share > 0:
         # No term can pull harder than rows · its size · y's spread, so at that λ every θ is zero.
         y_spread = pull or whole.y_variance(centred=settings.intercept) ** 0.5 or 1.0
-        ranges.append(np.array([1e-5 * smallest, largest]) * rows * y_spread / share)
+        ranges.append(np.array([(1e-3 if loss.classes else 1e-5) * smallest, largest]) * rows * y_spread / share)
+    count = LAMBDAS_TRIED if loss.is_least_squares else _LAMBDAS_TRIED_BY_NEWTON
     low, high = np.clip(np.min(ranges, axis=0), 1e-100, 1e100)
-    return tuple(rounded(value, 2) for value in np.geomspace(low, high, LAMBDAS_TRIED))
+    return tuple(rounded(value, 2) for value in np.geomspace(low, high, count))
 
 
 def _at_the_constant(dataset: Dataset, loss: Loss) -> tuple[float, float]:
@@ -190,5 +196,4 @@ def _sweep(
     chosen, notes = found[sweep.scored.index(sweep.chosen)], []
     if searched is not dataset:
         notes.append(f"Degrees were compared on {len(searched.training):,} of the rows. The model is fitted on all.")
-    held_out = (searched.held_out, chosen.predictions()) if sweep.chosen.is_scored else None
-    return replace(sweep, notes=tuple(notes), held_out=held_out)
+    return replace(sweep, notes=tuple(notes), held_out=chosen.held_out())

@@ -57,7 +57,7 @@ def _error_bars(loss: Loss, errors: Floats, standard_errors: Floats) -> Spec:
 
 
 def error_by_degree(sweep: Sweep, in_use: Scored | None) -> Figure:
-    loss, degrees, lambda_ = sweep.loss, list(sweep.degrees), (in_use or sweep.chosen).lambda_
+    loss, degrees, lambda_ = sweep.loss, list(sweep.degrees), (in_use or sweep.chosen).candidate.asked_lambda
     train, validation, standard_errors = (
         sweep.grid(each)[:, sweep.lambdas.index(lambda_)]
         for each in (sweep.train_errors, sweep.validation_errors, sweep.validation_se)

@@ -71,5 +71,6 @@ def robust_scale(residuals: Floats, weights: Floats | None = None) -> float:
 
 def _median(values: Floats, weights: Floats | None) -> float:
     if weights is None:
-        return float(np.median(values))
+        middle = [(len(values) - 1) // 2, len(values) // 2]
+        return float(np.partition(values, middle)[middle].sum() / 2)  # several times quicker than np.median on few rows
     return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf"))

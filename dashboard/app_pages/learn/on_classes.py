@@ -65,7 +65,7 @@ def boundary(words: DeltaGenerator, picture: DeltaGenerator) -> None:
             f"Degree {degree} is right on **{train.accuracy:.1%}** of its own rows and **{validation.accuracy:.1%}** "
             f"of held-out ones. Its log loss is {train.log_loss:.2f} and {validation.log_loss:.2f}."
         )
-        offer_sample("Fit", "moons", **settings)
+        offer_sample("Fit", "moons", "Underfit, fit, overfit", **settings)
     with picture:
         chart(pictures.data_picture(fit, {}), "Two moons and the decision boundary")
 
