@@ -85,6 +85,11 @@ class Clock:
         """Since 1970."""
         return self.time / self.per_day + self._origin
 
+    @property
+    def days_from_midnight(self) -> Expression:
+        """As `days`, but for a whole number of them."""
+        return self.time / self.per_day + self._origin % 1
+
     def count(self, division: str) -> Expression:
         """The number of a month, quarter, day or hour, whether its column has numbers or names."""
         place = self.divisions[division]

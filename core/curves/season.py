@@ -78,7 +78,7 @@ def _within_a_week(clock: Clock, step: float, x: Floats) -> list[Season]:
     seen = np.unique(next(evaluate([weekday], x))).astype(int)
     shifts = tuple(Term(WEEKDAYS[day], call("equals", weekday, day), f"weekly {SEASON}") for day in seen[1:])
     week = Season("week", 7 * clock.per_day, shifts, (1,) * len(shifts))
-    day = _season("day", clock.per_day, clock.days, 1, step, x)
+    day = _season("day", clock.per_day, clock.days_from_midnight, 1, step, x)
     if not (seen.min() < 5 <= seen.max()):
         return [day, week]
     # People keep other hours at the weekend, and on the days beside it.

@@ -8,20 +8,20 @@ from core.curves.basis import Basis
 from core.curves.clock import Clock
 from core.curves.season import SEASON, WEEKDAYS, YEAR, adjective, usual_step
 from core.curves.trend import TREND
-from core.dataset.rows import Rows
+from core.dataset.rows import Rows, sample_places
 from core.dataset.time import MONTHS, counter_periods
 from core.model.model import Model
 from core.objective.losses.squared import SquaredLog
 from core.support.arrays import Floats
 
 _SEASON_PARTS = {f"{adjective(name)} {SEASON}" for name in ("year", "week", "day")}
-MOST_POINTS = 1_500
-_POINTS_OF_A_SEASON = 400
+_MOST_ON_A_LINE, _MOST_MARKERS = 10_000, 800
+_POINTS_OF_A_SEASON, _ROWS_FOR_SEASONS = 400, 20_000
 
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """In time order. Where there are too many rows to draw, they are spread evenly over the history."""
+    """In time order. Where there are too many rows to draw, they are a sample."""
 
     time_name: str
     target: str
@@ -69,10 +69,8 @@ def timeline(model: Model, training: Rows, test: Rows, latest: int | None = None
     x, y = np.hstack([training.x, test.x]), np.append(training.y, test.y)
     times = clock.times(x)
     order = np.argsort(times, kind="stable")[-(latest or 0) :]
-    if len(order) > MOST_POINTS:
-        # One at random from each stretch, since every nth row could miss whole hours or weekdays.
-        places = np.arange(MOST_POINTS) + np.random.RandomState(0).uniform(size=MOST_POINTS)
-        order = order[np.unique((places * len(order) / MOST_POINTS).astype(int))]
+    if len(order) > _MOST_ON_A_LINE or not np.all(np.diff(times[order]) > 0):
+        order = order[sample_places(len(order), _MOST_MARKERS)]
     x, times = x[:, order], times[order]
     return Timeline(
         time_name=clock.name,
@@ -90,7 +88,8 @@ def timeline(model: Model, training: Rows, test: Rows, latest: int | None = None
 def profiles(model: Model, training: Rows) -> list[Profile]:
     """Each season over its latest turn, as its distance from the trend. A week includes the hours of its days."""
     clock, found = _clock(model), []
-    x = training.x[:, np.argsort(clock.times(training.x), kind="stable")[-200_000:]]
+    x = training.sample(_ROWS_FOR_SEASONS).x
+    x = x[:, np.argsort(clock.times(x), kind="stable")]
     for part in season_parts(model):
         places, along, ticks = _places_in_turn(clock, clock.times(x), part.removesuffix(f" {SEASON}"))
         places, last = np.unique(places[::-1], return_index=True)

@@ -20,16 +20,17 @@ from dashboard.charts.base import (
     points,
 )
 
-_BAND = "rgba(232, 113, 10, 0.2)"
-_MOST_MARKERS = 300
+_BAND = "rgba(232, 113, 10, 0.25)"
+_MOST_MARKERS, _MOST_DOTTED = 300, 70
 
 
 def history_chart(timeline: Timeline, forecast: Forecast | None) -> Figure:
     traces = _data(timeline, timeline.y, "data")
-    if timeline.is_one_per_moment and not timeline.is_thinned:
-        traces.append(line(timeline.times, timeline.fitted, "model", width=1.8))
-    elif timeline.trend is None:
-        traces.append(line(timeline.times, timeline.fitted, "model"))
+    if timeline.trend is None or (len(timeline.y) <= _MOST_MARKERS and timeline.is_one_per_moment):
+        traces.append(line(timeline.times, timeline.fitted, "model", width=2))
+    elif timeline.is_one_per_moment and not timeline.is_thinned:
+        # So many swings would hide the data.
+        traces.append(line(timeline.times, timeline.fitted, "model", width=0.8, opacity=0.6))
     if timeline.trend is not None:
         traces.append(line(timeline.times, timeline.trend, "trend", GREEN, "dash"))
     return _against_time(traces, timeline.time_name, timeline.target, timeline, forecast)
@@ -68,7 +69,7 @@ def _data(timeline: Timeline, values: np.ndarray, name: str, joined: bool = Fals
     ):
         if rows.any():
             x, y = timeline.times[rows], values[rows]
-            traces.append(line(x, y, label, colour, width=1.4) if is_line else points(x, y, label, colour, symbol))
+            traces.append(line(x, y, label, colour, width=1.2) if is_line else points(x, y, label, colour, symbol))
     return traces
 
 
@@ -80,7 +81,8 @@ def _against_time(
         shown = slice(None, None, -(-len(forecast.times) // 2_000))
         times, predicted = forecast.times[shown], forecast.predicted[shown]
         mode = "lines" if len(times) > 1 else "markers"
-        traces = [*traces, line(times, predicted, "forecast", ORANGE, "dot", width=2, mode=mode)]
+        dash, width = ("dot", 2) if len(times) <= _MOST_DOTTED else ("solid", 1.2)
+        traces = [*traces, line(times, predicted, "forecast", ORANGE, dash, width, mode=mode)]
         heights.append(predicted)
         if forecast.band:
             low, high = (end[shown] for end in forecast.band)

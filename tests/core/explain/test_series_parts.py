@@ -29,7 +29,7 @@ def test_each_of_several_seasons_is_shown_by_itself():
 
 
 def test_a_long_history_is_thinned_without_losing_any_hour():
-    result = fit(hourly(375))
+    result = fit(hourly(500))
     timeline = explain.timeline(result.model, result.dataset.training, result.dataset.test)
     assert timeline.is_thinned
     assert len(set(timeline.times.astype("datetime64[h]").astype(int) % 24)) == 24
