@@ -136,6 +136,7 @@ def _with_divisions(rows: pd.DataFrame, first: str, features: tuple[str, ...]) -
     values = _numbers(rows[first])
     if np.any(values % 1):
         return (first,)
+    ways: list[tuple[str, ...]]
     if column_kind(rows[first]) == "date":
         ways = [("hour",)]
     else:

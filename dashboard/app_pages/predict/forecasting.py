@@ -43,7 +43,7 @@ def next_periods(model: Model, fit: Fit | None, level: float) -> None:
         icon=":material/download:",
     )
     latest = max(_HISTORY_PER_PERIOD * periods, _LEAST_HISTORY)
-    history = fit and timeline(model, fit.dataset.training, fit.dataset.test, latest)
+    history = timeline(model, fit.dataset.training, fit.dataset.test, latest) if fit else None
     chart(forecast_chart(ahead, history), "The forecast after the history")
     if fit and len(fit.dataset.test):
         st.caption(
