@@ -47,7 +47,7 @@ def inverse_program(model: Model, precision: Precision) -> Program:
     feature, width = model.features[0], model.features[0].high - model.features[0].low
     with refusing_overflow():
         writer = CurveWriter(model, precision)
-        (link,) = model.loss.link_expressions([_X])
+        (link,) = writer.links([_X])
         raw = _undone(link.operands[0] if link.op == "max" else link, _Y)
         tree = _of_polynomial(writer, model.curve, raw) if isinstance(model.curve, Polynomial) else _of_any(writer, raw)
         reached = model.evaluate(writer.x)

@@ -15,7 +15,7 @@ from core.curves.polynomial import Polynomial
 from core.dataset.features import Feature
 from core.errors import InputError
 from core.export.polynomial import written
-from core.export.rounding import READABLE, Precision, probes, shortened
+from core.export.rounding import READABLE, Precision, probes, shortened, shortest
 from core.export.text import mention, training_range
 from core.export.trees import (
     Rule,
@@ -97,7 +97,7 @@ def program_of(model: Model, precision: Precision) -> Program:
         curves = [writer.curve(parameters) for parameters in np.atleast_2d(model.parameters)]
     classes, steps = model.loss.classes, writer.steps
     raw = [parameter_at(place) for place in range(len(curves))]
-    if (results := model.loss.link_expressions(raw)) != raw:
+    if (results := writer.links(raw)) != raw:
         for curve, name in zip(curves, classes[1:] if len(curves) > 1 else [""], strict=True):
             if curve.operands and (classes or len(branches([curve])) > _FEW_NODES):
                 steps[curve] = Step("score", name)
@@ -153,6 +153,15 @@ class CurveWriter:
         # A spread that the curve and its errors cannot account for would round the curve away.
         errors = getattr(model.scores["train"], "rmse", np.inf)
         return float(np.fmin(model.y_spread, 2 * (np.fmax.reduce(np.abs(model.raw(self.x))) + errors)))
+
+    def links(self, raw: list[Expression]) -> list[Expression]:
+        """A number in a link is a factor of y, so its tolerance is a share."""
+
+        def short(node: Expression) -> Expression:
+            is_factor = node.op == "number" and not node.value.is_integer()
+            return number(shortest(node.value, self.tolerance * abs(node.value))) if is_factor else node
+
+        return [rewritten(tree, short) for tree in self.model.loss.link_expressions(raw)]
 
     def curve(self, parameters: Floats) -> Expression:
         model, curve, is_read = self.model, self.model.curve, self.precision is READABLE

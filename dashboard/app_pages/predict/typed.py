@@ -15,7 +15,7 @@ from core.support.arrays import Floats
 from core.support.wording import figure
 from dashboard.app_pages.predict.fields import ask, typed_value
 from dashboard.charts.prediction import bar_chart, profile_chart
-from dashboard.session.current import literal
+from dashboard.session.current import literal, narrow
 from dashboard.widgets.chart import chart
 from dashboard.widgets.inputs import choice
 
@@ -57,7 +57,7 @@ def _fields(model: Model) -> pd.DataFrame:
 def _answer(model: Model, x: Floats, level: float) -> None:
     predicted, found, classes = model.evaluate(x), bands(model, x, level), model.loss.classes
     written = _percent if classes else partial(figure, digits=5)
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True, gap="small" if narrow() else "large"):
         answer = literal(classes[model.loss.decide(predicted)[0]]) if classes else figure(predicted[0], 7)
         st.metric(f"Predicted {literal(model.target)}", answer, width="content")
         if len(classes) == 2:

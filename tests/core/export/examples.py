@@ -210,7 +210,7 @@ _RECIPES = {
     "additive": additive,
     "long additive": lambda: additive(copies=25),
     "never negative": lambda: additive(Squared(never_negative=True)),
-    "additive log y": lambda: additive(SquaredLog(smearing=1.02)),
+    "additive log y": lambda: additive(SquaredLog(smearing=1.0234567890123457)),
     "two classes": lambda: classified(2, degree=2, threshold=0.3),
     "three classes": lambda: classified(3, degree=2, penalty="ridge", lambda_=1),
     "twenty classes": lambda: classified(20, degree=1, penalty="ridge", lambda_=1),
