@@ -16,7 +16,11 @@ def predict(arguments: Namespace) -> int:
             model, arguments.file, arguments.inverse, level=arguments.level, **reading_options(arguments)
         )
     for block in prediction_csv(predictions, for_excel=not sys.stdout.isatty()):
-        sys.stdout.write(block.decode())
+        if hasattr(sys.stdout, "buffer"):  # spares decoding a hundred megabytes only to encode them again
+            sys.stdout.buffer.write(block)
+        else:
+            sys.stdout.write(block.decode())
+    sys.stdout.flush()
     if predictions.flagged or predictions.notes or predictions.scores or model.shortfall:
         print(predictions.summary, model.shortfall, file=sys.stderr)
     return 0
