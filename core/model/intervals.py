@@ -117,9 +117,9 @@ def coefficient_table(model: Model, level: float = LEVEL) -> pd.DataFrame:
         names, estimates = names + [full_name(each) for each in curve.derived], np.append(estimates, values)
         if errors is not None and uncertainty and uncertainty.root is not None:
             is_unfixed = gradients[:, list(uncertainty.without_error)].any(axis=1)
-            errors = np.append(
-                errors, np.where(is_unfixed, np.nan, np.linalg.norm(gradients @ uncertainty.root, axis=1))
-            )
+            with np.errstate(over="ignore", invalid="ignore"):
+                of_derived = np.linalg.norm(gradients @ uncertainty.root, axis=1)
+            errors = np.append(errors, np.where(is_unfixed, np.nan, of_derived))
     table = pd.DataFrame({"term": names, "coefficient": estimates})
     if errors is None or uncertainty is None:
         return table
