@@ -29,7 +29,7 @@ class Named:
         return _NEEDS[self.needs](feature)
 
     def curve(self, feature: Feature, place: int, on_logs: bool = False) -> Formula:
-        """For a target's logarithm it is the logarithm of the same curve, so the parameters keep their meaning.
+        """Where the loss wants log y, it is the logarithm of the same curve, so the parameters keep their meaning.
 
         The logarithmic curve is the exception: log y = a + b·log x is what its user asks for.
         """

@@ -5,11 +5,13 @@ from collections.abc import Callable
 import numpy as np
 from msgspec.structs import replace
 
+from core.curves.expression import Expression
 from core.curves.formula import Formula
 from core.dataset.rows import Rows
 from core.errors import InputError
 from core.objective.candidate import Candidate
 from core.objective.losses.loss import Loss
+from core.objective.losses.poisson import Poisson
 from core.objective.losses.squared import SquaredLog
 from core.objective.on_formula import FormulaObjective, working_residuals
 from core.optimizers.polish import FITTING, polish, with_own_scale
@@ -48,16 +50,14 @@ def no_fit(curve: Formula) -> InputError:
     )
 
 
-def lowest_minimum(
-    curve: Formula, loss: Loss, rows: Rows, watch: Watch, thorough: bool = True, seed: int = 0
-) -> Floats | None:
+def lowest_minimum(curve: Formula, loss: Loss, rows: Rows, watch: Watch, thorough: bool = True) -> Floats | None:
     """To a few digits, on a sample of many rows. None if no start gives a number in every row."""
     conditions = curve.conditions + slower_than_the_rows(curve, rows.x[:, :100_000])
     rows = _spread(rows, _WARM_UP_ROWS)
     if thorough:  # so that the rows' order, and with it the seed of the folds, makes no difference
         rows = rows[np.lexsort([rows.y, *rows.x])]
     problem, weights = _least_squares(curve, loss, _with_extremes(rows, _SEARCH_ROWS), conditions)
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
 
     def draw(count: int) -> Floats:
         return draw_starts(problem.curve, problem.x, problem.y, count, random)
@@ -87,7 +87,7 @@ def _search(
     unknowns = len(problem.nonlinear)
     is_wavy = len(problem.conditions) > len(problem.curve.conditions)
     count, kept = 2_000 if is_wavy else min(80 * unknowns, 400), min(4 + 4 * unknowns, 24)
-    patience = max(unknowns - 1, 1 + is_wavy) if unknowns < 5 else 4
+    patience = min(max(unknowns, 1 + is_wavy), 4)
     minima, costs = np.empty((0, problem.curve.size)), np.empty(0)
     idle = 0
     for number in range(_MOST_ROUNDS):
@@ -165,17 +165,23 @@ def _rough_start(curve: Formula, rows: Rows, optimum: Floats) -> Floats:
     return optimum
 
 
-def _least_squares(curve: Formula, loss: Loss, rows: Rows, conditions: tuple) -> tuple[Separable, Floats]:
-    """The problem on which starts are compared. Another loss is taken to second order about the best constant."""
+def _least_squares(
+    curve: Formula, loss: Loss, rows: Rows, conditions: tuple[Expression, ...]
+) -> tuple[Separable, Floats]:
+    """The problem on which starts are compared, and its weights: the loss to second order."""
+    if has_log_link(loss) and curve.tree.op == "log":
+        # Fitting y itself, with weights for its variance, is nearly the same and keeps the linear parameters linear.
+        y = rows.y if loss.is_least_squares else rows.y + 0.5
+        problem = Separable(replace(curve, tree=curve.tree.operands[0]), rows.x, y, conditions, stays_positive=True)
+        return problem, rows.weighted(y**-2.0 if loss.is_least_squares else 1 / y)[None]
     constant = np.zeros(len(rows)) + (0.0 if loss.is_least_squares else loss.baseline(rows.y, rows.weights))
     residuals, weights = working_residuals(loss, constant, rows)
     weights = np.ones(len(rows)) if weights is None else weights
-    if isinstance(loss, SquaredLog) and curve.tree.op == "log":
-        # Misses as shares of y are nearly the same cost, and keep the linear parameters linear.
-        return Separable(replace(curve, tree=curve.tree.operands[0]), rows.x, rows.y, conditions), weights[
-            None
-        ] / rows.y**2
     return Separable(curve, rows.x, constant + residuals, conditions), weights[None]
+
+
+def has_log_link(loss: Loss) -> bool:
+    return isinstance(loss, SquaredLog | Poisson)
 
 
 def _spread(rows: Rows, most: int) -> Rows:

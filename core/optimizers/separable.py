@@ -36,6 +36,7 @@ class Separable:
     x: Floats
     y: Floats
     conditions: tuple[Expression, ...] = ()  # a fit is ruled out unless each is positive
+    stays_positive: bool = False  # and, if so, unless the curve is too
 
     @cached_property
     def linear(self) -> list[int]:
@@ -60,6 +61,8 @@ class Separable:
                 residuals -= (best[:, None] @ terms)[:, 0]
             cost = (weights * residuals**2).sum(axis=1)
         allowed = np.isfinite(cost)
+        if self.stays_positive:
+            allowed &= (residuals < self.y).all(axis=1)
         for value in evaluate(self.conditions, (), theta.T):
             allowed &= value > 0
         return theta, residuals, np.where(allowed, cost, np.inf)

@@ -10,6 +10,7 @@ from core.curves.parser import typed_curve
 from core.dataset.columns import find_gaps
 from core.dataset.dataset import Dataset
 from core.errors import InputError
+from core.optimizers.many_starts import has_log_link
 from core.settings import AUTO, NAMED_CURVES, Settings
 from core.support.watch import Watch
 from core.validation.formula_trials import asked_trial, unasked_trial
@@ -56,7 +57,8 @@ def _among_all(bench: Bench) -> Search:
     trials = bench.polynomials() + (bench.polynomials(for_each_level=True) if bench.categories else [])
     if not (polynomial.degree and polynomial.validation_error == 0):
         trials += _everyday(bench) + bench.splines() + (bench.splines(for_each_level=True) if bench.categories else [])
-    if _is_on_logs(bench) and any(each.candidate.curve.name == "exponential-to-zero" for each in trials):
+    is_on_logs = bench.settings.target in bench.settings.log
+    if is_on_logs and any(each.candidate.curve.name == "exponential-to-zero" for each in trials):
         # On logarithms a line is that very exponential, which can say its half-life.
         trials = [each for each in trials if each.candidate.degree != 1 or bench.categories]
     found = bench.search(trials)
@@ -72,15 +74,13 @@ def _everyday(bench: Bench) -> list[Trial]:
     feature, left_out = bench.whole.features[place], set()
     if feature.kind == "date" or feature.log or is_far_from_zero(feature):
         left_out |= _FROM_ZERO
-    if bench.loss.name == "poisson":  # the curve is then the count's logarithm, where the others lose their meaning
-        left_out |= set(_EVERYDAY) - {"logarithmic"}
-    if _is_on_logs(bench):  # it would be the power law again
+    if has_log_link(bench.loss):  # it would be the power law again
         left_out.add("logarithmic")
     forms = [form for name in _EVERYDAY if name not in left_out for form in forms_of(name, feature)]
     trials = []
     for number, form in enumerate(forms):
         bench.watch.tick("Comparing curves", number / len(forms))
-        curve = constrained(form.curve(feature, place, _is_on_logs(bench)), form.usually)
+        curve = constrained(form.curve(feature, place, has_log_link(bench.loss)), form.usually)
         trials.append(unasked_trial(bench, curve, form.label, {"curve": form.name}))
     return list(filter(None, trials))
 
@@ -93,7 +93,7 @@ def _named(bench: Bench) -> list[Trial]:
     refusal = ""
     for form in forms_of(name, feature):
         try:
-            curve = constrained(form.curve(feature, place, _is_on_logs(bench)), wishes)
+            curve = constrained(form.curve(feature, place, has_log_link(bench.loss)), wishes)
             trial = asked_trial(bench, curve, form.label, {"curve": form.name, "parameters": wishes})
         except InputError as error:
             refusal = str(error)
@@ -118,11 +118,18 @@ def _as_asked(bench: Bench) -> Search:
     else:
         asked = _named(bench)
     place = (simplest(bench.search(asked), asked, bench.watch) or 0) if len(asked) > 1 else 0
-    return bench.search(asked + bench.polynomials(), preferred=place, story=_on_sample(bench).strip())
+    story = _on_sample(bench).strip()
+    return bench.search(asked + bench.polynomials(), preferred=place, story=story, notes=_what_it_gives(bench))
 
 
-def _is_on_logs(bench: Bench) -> bool:
-    return bench.settings.target in bench.settings.log
+def _what_it_gives(bench: Bench) -> tuple[str, ...]:
+    """Where the curve's value is not y itself."""
+    settings = bench.settings
+    if bench.loss.classes:
+        return ("The curve gives the log-odds. To fit it to 0 and 1 themselves, use the squared loss.",)
+    if has_log_link(bench.loss) and settings.shape in ("formula", "logarithmic"):
+        return (f"The curve gives the logarithm of {settings.target!r}.",)
+    return ()
 
 
 def _may_want_logs(dataset: Dataset, settings: Settings) -> bool:

@@ -100,6 +100,14 @@ def test_on_the_targets_logarithm_a_curve_keeps_its_parameters():
     np.testing.assert_allclose(fit_to(X, y, curve="two-phase-decay", log=["y"]).model.coefficients, theta, rtol=1e-6)
 
 
+def test_under_the_poisson_loss_a_named_curve_is_the_expected_count():
+    function, truth = PEERS["exponential-plateau"][0], [90, -0.8, 1]
+    counts = np.random.default_rng(0).poisson(function(X, *truth))
+    fitted = fit_to(X, counts, curve="exponential-plateau", loss="poisson").model.coefficients
+    sds = np.sqrt(function(X, *fitted))  # the likelihood's optimum is least squares under its own weights
+    np.testing.assert_allclose(fitted, curve_fit(function, X, counts, truth, sds, xtol=1e-14, ftol=1e-14)[0], rtol=1e-6)
+
+
 def test_weights_and_a_robust_loss_act_on_a_formula_as_on_a_line():
     y, terms = 1 + 2 * X + X * NOISE, sm.add_constant(X)
     weighted, peer = fit_to(X, y, formula="a + b*x", weighting="1/x2").model, sm.WLS(y, terms, 1 / X**2).fit()
