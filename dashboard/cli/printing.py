@@ -74,8 +74,7 @@ def fit_text(result: Fit, model: Model, verdict: Verdict) -> str:
     ]
     scores += [[name, *(figure(values.get(heading)) for heading in headings)] for name, values in shown.items()]
     lines = [
-        written.text,
-        *(f"  {line}" for line in written.where),
+        *written.lines,
         "",
         *_coefficients(model),
         *_ratios(result),
