@@ -12,7 +12,7 @@ from core.export.printer import ATOM, POWER, Printer
 from core.export.program import Program, program_of
 from core.export.rounding import READABLE, shortest
 from core.export.text import digits, one_line, unused, value_of
-from core.export.trees import branches
+from core.export.trees import branches, repeated
 from core.model import Model
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -20,6 +20,7 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # A letter first, then nothing that reads as arithmetic, except in a unit at the end: speed (km/h).
 _READS_AS_ONE_NAME = re.compile(r"""[^\W\d][^-+−*/·^=\[\]()"⁰¹²³⁴⁵⁶⁷⁸⁹]*(\([^()"]*\))?""")
 _WIDTH = 88
+_LONG_BRANCH = 12  # nodes
 _BESIDE_A_FILL = 1e-8  # of the range: a fill is a median, moved by less than this
 Line = tuple[str, list[str]]  # the left side, and the summands on the right
 
@@ -78,8 +79,8 @@ class Notation(Printer):
         self.elapsed = self._symbols("tsdτ", [place for place, each in enumerate(self.inputs) if each.kind == "date"])
         self.names = self._symbols("uvwξ", [node for node, step in self.steps.items() if step.kind == "centred"])
         self.names |= self._symbols("zgqζ", [node for node, step in self.steps.items() if step.kind == "score"])
-        self.months = self._symbols("mnpμ", [node for node in self.used if node.op == "month"])
-        self.names |= self.months
+        self.shared = self._symbols("mnpμ", [node for node in repeated(program.results) if self._is_worth_a_name(node)])
+        self.names |= self.shared
         parts: set[str] = set()
         for node, step in self.steps.items():
             if step.kind == "part":
@@ -87,6 +88,11 @@ class Notation(Printer):
                 self.names[node] = f"f({self.words(name)})"
         if program.function == "solve":
             self.names[EITHER_SIGN] = self.either_sign
+
+    def _is_worth_a_name(self, node: Expression) -> bool:
+        """A part of the calendar, or a long branch that has no names in it."""
+        inside = branches([node])
+        return (node.op in ("month", "mod") or len(inside) > _LONG_BRANCH) and self.steps.keys().isdisjoint(inside)
 
     def _symbols(self, letters: str, keys: list[Any]) -> dict[Any, str]:
         """The first letter that no column goes by, numbered where there are several."""
@@ -148,7 +154,7 @@ class Notation(Printer):
         """Each helper symbol, after the lines that use it."""
         kinds = ("score", "part", "centred")
         steps = sorted(self.steps, key=lambda node: kinds.index(self.steps[node].kind))
-        lines = [(self.names[node], self.summands(node)) for node in (*steps, *self.months)]
+        lines = [(self.names[node], self.summands(node)) for node in (*steps, *reversed(self.shared))]
         fills = []
         for place, feature in enumerate(self.inputs):
             if input_at(place) in self.used and self.program.function == "predict":
@@ -158,7 +164,7 @@ class Notation(Printer):
                     fills.append(self.words(f"{fill} for {one_line(feature.name)}"))
         if fills:
             lines.append((self.words("an empty cell"), [fills[0], *(", " + each for each in fills[1:])]))
-        if self.months:
+        if "month" in self.program.operations:
             lines.append((self.calls["month"].format("k"), [self.words("the month, 1 to 12, k days after 1970-01-01")]))
         return lines
 

@@ -210,6 +210,9 @@ class CurveWriter:
         if len(trees) < 2 or sum(map(len, parts.values())) <= _FEW_TERMS or is_one_of_many:
             return total([first, *trees.values()])
         for name, tree in trees.items():
-            sums = [node for node in branches([tree]) if node.op == "add" and (node == tree or len(node.operands) > 3)]
-            self.steps |= dict.fromkeys(reversed(sums), Step("part", name))
+            if tree.op == "add":
+                self.steps[tree] = Step("part", name)
+            for summand in tree.operands if tree.op == "add" else [tree]:
+                if summand.op == "multiply" and len(summand.operands[-1].operands) > 3:  # a sum, its factor taken out
+                    self.steps[summand.operands[-1]] = Step("part", name)
         return call("add", first, *trees.values())
