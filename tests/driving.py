@@ -107,8 +107,10 @@ class Exchange:
 class App:
     """One visitor, in a browser context of their own."""
 
-    def __init__(self, browser, url, width=1440, height=1100, **options):
+    def __init__(self, browser, url, width=1440, height=1100, relay=None, **options):
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        if relay:  # stands between the page and the server
+            self.context.route_web_socket("**/_stcore/stream*", relay)
         self._open_tab(url)
 
     def another_tab(self, url):
@@ -178,7 +180,9 @@ class App:
 
     def choose(self, label, option):
         box = self.page.locator("[data-testid=stSelectbox], [data-testid=stMultiSelect]")
-        box.filter(has=self.page.get_by_text(label, exact=True)).locator("input").click()
+        field = box.filter(has=self.page.get_by_text(label, exact=True)).locator("input")
+        field.click()
+        field.fill(option)  # a long list draws only the options in sight
         self.page.get_by_role("option", name=option, exact=True).click()
         if label == "Features":  # its list stays open
             self.page.keyboard.press("Escape")

@@ -108,11 +108,10 @@ def test_a_control_that_is_drawn_anew_keeps_the_focus(visitor):
     expect(app.page.get_by_label("Learning rate, typed")).to_be_focused()
 
 
-def test_a_curve_per_level_is_one_click_after_choosing_the_category(visitor):
+def test_each_level_gets_its_own_curve_with_no_setting_changed(visitor):
     app = visitor()
     app.upload(outside("files/insurance.csv"))
     app.set_features("bmi", "smoker")
-    app.click("A curve per level")
     assert float(app.metric("Training R²")) > 0.73
 
 
@@ -177,7 +176,7 @@ def test_column_names_stay_text_everywhere(visitor, server, tmp_path):
 
 
 def test_no_page_is_wider_than_a_phone(visitor, server):
-    app = visitor(width=390, height=800, user_agent="Mobile", color_scheme="dark")
+    app = visitor(width=390, height=800, color_scheme="dark")
     expect(app.page.get_by_test_id("stFileUploader")).to_be_in_viewport()
     for page in ("", "data", "descent", "validate", "predict", "export", "learn"):
         app.open(f"{server}/{page}")

@@ -88,7 +88,7 @@ def test_each_tab_gets_its_own_table_back(visitor, server):
 
 def test_work_outlives_a_connection_that_is_cut_for_longer_than_the_server_waits(visitor):
     with serving(overrides=CLOUD_OVERRIDES | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}) as (url, _):
-        app, lines, is_cut = visitor(url), [], False
+        lines, is_cut = [], False
 
         def relay(page_end):
             if is_cut:
@@ -96,8 +96,7 @@ def test_work_outlives_a_connection_that_is_cut_for_longer_than_the_server_waits
             else:
                 lines.extend([page_end, page_end.connect_to_server()])
 
-        app.page.route_web_socket("**/_stcore/stream*", relay)
-        app.open(url)
+        app = visitor(url, relay=relay)
         mend(app)
         is_cut = True
         for end in lines:

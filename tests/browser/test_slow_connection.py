@@ -12,22 +12,21 @@ LINE = b"x,y\n1,2\n2,4\n3,6\n5,10\n"
 
 
 @pytest.fixture
-def app(visitor, server):
+def app(visitor):
     """Its `held` list, while there is one, collects what the server sends."""
-    app = visitor()
-    app.held = None
+    app = None
 
     def relay(page_end):
         def pass_on(message):
-            if app.held is None:
+            if app is None or app.held is None:
                 page_end.send(message)
             else:
                 app.held.append((page_end, message))
 
         page_end.connect_to_server().on_message(pass_on)
 
-    app.page.route_web_socket("**/_stcore/stream*", relay)
-    app.open(server)
+    opened = visitor(relay=relay)
+    opened.held, app = None, opened
     return app
 
 
@@ -54,6 +53,7 @@ def press(app, text):
 
 def pick_sample(app, title):
     app.page.get_by_role("combobox", name="Or try a sample").click()
+    app.page.keyboard.type(title)
     with answered_but_unseen(app):
         app.page.get_by_role("option", name=title).click()
 
