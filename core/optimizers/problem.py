@@ -55,7 +55,8 @@ class Problem:
         """The root of twice the cost of the best constant: under least squares, y's standard deviation."""
         rows = self.rows.sample(20_000)
         constant = self.loss.baseline(rows.y, rows.weights) * self.candidate.intercept
-        return math.sqrt(2 * np.average(self.loss.value(constant + np.zeros(len(rows)), rows.y), weights=rows.weights))
+        cost = np.average(self.loss.value(constant + np.zeros(len(rows)), rows.y), weights=rows.weights)
+        return math.sqrt(2 * max(cost, 0.0))
 
     @cached_property
     def curvatures(self) -> Floats:

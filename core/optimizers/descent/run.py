@@ -17,7 +17,7 @@ from core.support.arrays import Floats
 from core.support.watch import Watch
 
 _DIVERGED_ABOVE = 1e4  # times the starting cost
-_ROWS_WATCHED = 2_000  # where each step goes over the rows, and the solver has the model anyway
+_ROWS_WATCHED = 1_000  # where each step goes over the rows, and the solver has the model anyway
 _STOP_RULES = ("gradient", "step", "cost")
 
 _ENDINGS = {
