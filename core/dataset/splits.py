@@ -98,9 +98,9 @@ def _training_count(units: int, noun: str, settings: Settings) -> int:
 
 def _stratified(order: Indices, classes: np.ndarray) -> Indices:
     """Each class is spread evenly along the order, so any stretch of it has the whole table's shares."""
-    shuffled = classes[order]
-    members = [order[shuffled == number] for number in range(int(classes.max()) + 1)]
-    places = np.concatenate([(np.arange(len(each)) + 0.5) / max(len(each), 1) for each in members])
+    shuffled = classes.astype(np.int8).take(order)
+    members = [order.compress(shuffled == number) for number in range(shuffled.max() + 1)]
+    places = np.concatenate([np.arange(0.5, len(each)) / max(len(each), 1) for each in members])
     return np.concatenate(members)[np.argsort(places, kind="stable")]
 
 

@@ -188,7 +188,9 @@ class Section:
         best, own = self.problem.predict(self.problem.optimum, x), self.problem.predict(theta, x)
         with np.errstate(invalid="ignore"):
             is_alike = np.abs(own - best).max() <= 1e-4 * np.ptp(self.rows.y)
-        return dict(zip(self.grids, np.split(_without_dust(best if is_alike else own), len(self.grids), axis=-1), strict=True))
+        return dict(
+            zip(self.grids, np.split(_without_dust(best if is_alike else own), len(self.grids), axis=-1), strict=True)
+        )
 
     def bands(self, model: Model) -> list[Bands]:
         """For each grid. The model may have dropped some of the features."""
@@ -222,8 +224,8 @@ class Section:
     @property
     def _quantity(self) -> str:
         """Of three or more classes, one curve has room for only the last."""
-        classes = self.problem.loss.classes
-        return f"probability of {classes[-1]}" if classes else self.problem.dataset.settings.target
+        classes, target = self.problem.loss.classes, self.problem.dataset.settings.target
+        return f"P({target} = {classes[-1]})" if classes else target
 
     @property
     def _features(self) -> tuple[Feature, ...]:

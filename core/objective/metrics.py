@@ -82,7 +82,7 @@ class ClassScores(Struct, frozen=True, tag_field="kind", tag="classes"):
     def as_shown(self) -> dict[str, float | None]:
         return {
             "Accuracy": self.accuracy,
-            "Always the commonest": self.baseline_accuracy,
+            "Baseline accuracy": self.baseline_accuracy,
             "Precision": self.precision,
             "Recall": self.recall,
             "F1": self.f1,
@@ -101,7 +101,8 @@ def of_own_class(values: Floats, y: Floats) -> Floats:
 
 def surprise(probability: Floats) -> Floats:
     """−log p, kept finite where p has rounded to 0."""
-    return -np.log(np.maximum(probability, EPSILON))
+    logs = np.maximum(probability, EPSILON)
+    return np.negative(np.log(logs, out=logs), out=logs)
 
 
 def area_under_roc(probability: Floats, is_positive: np.ndarray, weights: Floats | None) -> float:

@@ -52,7 +52,7 @@ def minimise(objective: RowObjective, start: Floats, watch: Watch, tolerance: fl
 def minimise_with_scale(
     objective: RowObjective, start: Floats, watch: Watch, tolerance: float = EXACT
 ) -> tuple[RowObjective, Floats]:
-    """For a linear curve. A loss with a scale takes it from its own fit's residuals, so the objective comes back too."""
+    """For a linear curve. A loss with a scale takes it from its own fit, so the objective comes back too."""
     if not objective.loss.has_scale:
         return objective, minimise(objective, start, watch, tolerance)
     theta = start

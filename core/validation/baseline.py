@@ -45,5 +45,8 @@ def _constant(rows: Rows, loss: Loss) -> Floats:
 
 
 def _total_error(constant: Floats, rows: Rows, loss: Loss) -> float:
+    if loss.classes:  # one row for each class does for them all
+        weights = np.bincount(rows.y.astype(np.intp), rows.weights).astype(np.float64)
+        rows = Rows(rows.x, np.arange(len(weights), dtype=np.float64), rows.positions, weights)
     predicted = np.broadcast_to(constant, (*constant.shape[:-1], len(rows)))
     return float(rows.weighted(loss.error(predicted, rows.y)).sum())

@@ -29,7 +29,7 @@ from dashboard.charts.fit import CONFIDENCE
 
 _SURE = 5.0  # the log-odds from which the shade gets no deeper
 _DEEPEST = 0.34
-_JITTER, _REACH = 0.035, 0.12
+_JITTER, _REACH = 0.035, 0.15
 
 
 def colour_of(number: int) -> str:
@@ -82,7 +82,8 @@ def class_axes(view: ClassView, reach: float) -> tuple[Spec, Spec]:
     if view.up is not None:
         across, up = (_feature_axis(view, place) | {"showgrid": False} for place in (0, 1))
         return across, up
-    title = f"probability of {view.classes[1]}" if len(view.classes) == 2 else "probability"
+    target = view.problem.dataset.settings.target
+    title = f"P({target} = {view.classes[1]})" if len(view.classes) == 2 else "probability"
     return _feature_axis(view, 0), axis(title, range=[-reach, 1 + reach], tickvals=[0, 0.25, 0.5, 0.75, 1])
 
 
@@ -114,7 +115,7 @@ def class_points(view: ClassView) -> list[Spec]:
         own = rows.y == number
         trace = points(across[own], heights[own], shortened(label), *_style(number))
         trace["marker"] |= {"size": 5 if len(rows) > 150 else 7, "opacity": 0.85}
-        traces.append(trace | {"hoverinfo": "x+y+name" if others else "x+name"})
+        traces.append(trace | ({"hoverinfo": "x+y+name"} if others else {"hoverinfo": "x+name", "zorder": -1}))
     return traces
 
 

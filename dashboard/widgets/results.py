@@ -19,6 +19,7 @@ _LONGEST_IN_SIGHT = 900, 8  # characters and lines of code, beyond which it scro
 _SCORE_HELP = {
     "R²": "The share of the target's variation that the model explains",
     "RMSE": "The typical miss, on the scale that the target is fitted on",
+    "Baseline accuracy": "The accuracy of always guessing the commonest class",
     "Accuracy": "The share of rows that get their own class",
 }
 _EQUATIONS: WeakKeyDictionary[Model, str] = WeakKeyDictionary()  # a long one is slow to shorten

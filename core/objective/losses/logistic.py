@@ -77,7 +77,10 @@ class Logistic(ClassLoss, frozen=True, kw_only=True, tag="logistic"):
         return against - capped - np.log(right), sign * wrong, wrong * right
 
     def predict(self, raw: Floats) -> Floats:
-        return 1 / (1 + np.exp(np.minimum(-raw, LARGEST_EXPONENT)))
+        # In place, since on a long table each fresh array costs as much as the arithmetic.
+        values = np.negative(raw)
+        np.exp(np.minimum(values, LARGEST_EXPONENT, out=values), out=values)
+        return np.reciprocal(np.add(values, 1, out=values), out=values)
 
     def probabilities(self, predicted: Floats) -> Floats:
         return np.stack([1 - predicted, predicted], axis=-2)

@@ -13,7 +13,7 @@ from dashboard.widgets.inputs import bound, choice, switch
 
 _MEANINGS = {
     "Accuracy": "The share of rows that get their own class.",
-    "Always the commonest": "The accuracy of ignoring the features and always guessing the commonest class.",
+    "Baseline accuracy": "The accuracy of ignoring the features and always guessing the commonest class.",
     "Precision": "Of the rows that are given a class, the share that have it.",
     "Recall": "Of the rows that have a class, the share that are given it.",
     "F1": "The harmonic mean of precision and recall.",

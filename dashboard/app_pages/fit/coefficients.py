@@ -6,7 +6,7 @@ import streamlit as st
 
 from core import Fit, Model, explain
 from core.explain import LEVEL
-from core.support.wording import counted
+from core.support.wording import counted, figure
 from dashboard.session.current import literal
 from dashboard.widgets.results import show_numbers
 
@@ -44,5 +44,7 @@ def ratios(fit: Fit) -> None:
     """Odds ratios and rate ratios are what such a model is read by, so they are always in sight."""
     if (table := explain.ratio_table(fit)) is not None:
         height: Any = "content" if len(table) <= _MOST_RATIOS_IN_SIGHT else 35 * _MOST_RATIOS_IN_SIGHT
-        show_numbers(table.rename(columns=_HEADINGS), 4, hide_index=True, height=height)
+        # As text, since a grid cannot show the ratios of classes that are all but separated.
+        written = table.assign(**{name: table[name].map(figure) for name in table.select_dtypes("floating")})
+        st.dataframe(written.rename(columns=_HEADINGS), hide_index=True, height=height)
         st.caption(literal(explain.ratio_words(fit)))
