@@ -85,7 +85,7 @@ def _edits_made(table: Table, edits: Edits) -> list[str]:
 
 
 def _cell(value: object) -> str:
-    if pd.isna(value):  # type: ignore[call-overload]
+    if pd.isna(value):
         return "no value"
     return figure(value, 12) if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
 

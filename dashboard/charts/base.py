@@ -17,7 +17,7 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down
 
 # In characters. A longer name would squeeze the chart on a phone.
 _LONGEST_TICK, _LONGEST_LABEL, _LONGEST_TITLE = 14, 22, 40
-_TICK_DIGITS = (
+_TICK_DIGITS: tuple[Any, ...] = (
     *(np.arange(1, 10, step) for step in (0.02, 0.1, 0.2, 0.5, 1)),
     (1, 1.5, 2, 3, 5, 7),
     (1, 2, 5),
@@ -46,7 +46,7 @@ def figure(data: list[Spec], x: Spec, y: Spec, height: int = 340, frames: Sequen
         "template": {"layout": {}},
         "height": height,
         # Plotly draws everything a second time if it has to widen a margin, so these leave room enough.
-        "margin": {"l": 48 + _LETTER_WIDTH * _longest_tick(y), "r": 14, "t": 36, "b": 58},
+        "margin": {"l": 52 + _LETTER_WIDTH * _longest_tick(y), "r": 14, "t": 36, "b": 62},
         "legend": LEGEND,
         "hovermode": "closest",
         "xaxis": x,
@@ -85,7 +85,7 @@ def labels(values: np.ndarray) -> Any:
 
 
 def axis(title: str, **more: Any) -> Spec:
-    heading = {"text": shortened(title, _LONGEST_TITLE), "standoff": 8}
+    heading = {"text": shortened(title, _LONGEST_TITLE), "standoff": 14}
     return {"title": heading, "automargin": True, "zeroline": False} | more
 
 

@@ -133,16 +133,16 @@ def rows_note(shown: int, total: int) -> list[Spec]:
 
 
 def _band_traces(backdrop: Backdrop, bands: Bands, in_legend: bool) -> list[Spec]:
-    floor = backdrop.training.y.min() / 1e3 if backdrop.log_y else -np.inf
-    return [
-        band(labels(backdrop.axis), *np.maximum(ends, floor), f"{LEVEL:.0%} {name}", colour, showlegend=in_legend)
-        | {"legendgroup": name}
-        for name, ends, colour in (
-            ("prediction", bands.prediction, PREDICTION),
-            ("confidence", bands.confidence, CONFIDENCE),
-        )
-        if ends is not None
-    ]
+    x, floor = labels(backdrop.axis), backdrop.training.y.min() / 1e3 if backdrop.log_y else -np.inf
+    traces = []
+    for name, ends, colour in (
+        ("prediction", bands.prediction, PREDICTION),
+        ("confidence", bands.confidence, CONFIDENCE),
+    ):
+        if ends is not None:
+            low, high = np.maximum(ends, floor)
+            traces.append(band(x, low, high, f"{LEVEL:.0%} {name}", colour, showlegend=in_legend, legendgroup=name))
+    return traces
 
 
 def predicted_against_actual(actual: Floats, predicted: Floats, target: str, total: int) -> Figure:

@@ -36,7 +36,7 @@ def fit_sample(name: str, **settings: Any) -> Fit:
         return core.fit(sample_table(Sample(name)).frame, sample_project(name, **settings).settings, watch=watch)
 
 
-def offer_sample(page: str, name: str, section: str = "", **settings: Any) -> None:
+def offer_sample(page: str, name: str, section: str = "", /, **settings: Any) -> None:
     project = replace(sample_project(name, **settings), page=page, view={page.lower(): section or _SECTIONS[page]})
     label = f"Open this on the {page} page"
     st.button(label, icon=":material/open_in_new:", on_click=act(lambda: visit().open(project)))

@@ -88,7 +88,7 @@ def morphs(fit: Fit, watch: Watch) -> None:
             f"{value:g}, validation {sweep.loss.error_name} {error}"
             for value, error in zip(values, errors, strict=True)
         ]
-        active = values.index(fit.problem.candidate.degree if name == "degree" else fit.problem.candidate.asked_lambda)  # type: ignore[arg-type]
+        active = values.index(fit.problem.candidate.degree if name == "degree" else fit.problem.candidate.asked_lambda)
         curves = studies.curves(sweep.candidates, sweep.dataset, section.grid, watch)
         with column:
             chart(charts.morph(section.backdrop, curves, names, active, f"{name} "), f"The curve for each {name}")
