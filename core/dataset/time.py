@@ -55,6 +55,8 @@ def time_columns(
     is_asked_for = settings.curve == "seasonal" or settings.season not in (AUTO, "none")
     if first := dates or _years(rows, numeric, alone=len(numeric) == 1):
         names = _with_divisions(rows, first[0], features)
+        if len(features) - len(names) > MOST_OTHER_FEATURES and not (is_asked_for or settings.cv == "forward"):
+            names = names[:1]  # only a trend with seasons reads several columns as one time
         others = [name for name in features if name not in names]
         is_time = is_asked_for or settings.cv == "forward" or _is_series(rows, target, names, others)
         return names if is_time else ()

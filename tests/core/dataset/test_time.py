@@ -8,6 +8,7 @@ from tests.series import OF_MONTH, daily, monthly, noise, walk
 
 STEPS = np.arange(1.0, 201)
 DATES = daily(200).date
+WEATHER = {f"reading {number}": noise(480, number) for number in range(1, 8)}
 
 
 def time_of(columns, y=None, **settings):
@@ -32,6 +33,7 @@ def time_of(columns, y=None, **settings):
         ({"year": np.repeat(np.arange(1990, 2020), 10), "x": noise(300, 1)}, ()),
         ({"sold": DATES.sample(300, replace=True, random_state=0).to_numpy(), "area": noise(300, 1)}, ()),
         ({"day": STEPS}, ()),
+        ({"date": DATES[:20].repeat(24), "hour": np.tile(np.arange(24), 20)} | WEATHER, ()),
     ],
 )
 def test_which_columns_tell_the_time(columns, expected):
