@@ -34,6 +34,10 @@ class Basis(Curve, frozen=True, kw_only=True, tag="basis"):
     def size(self) -> int:
         return len(self.terms)
 
+    @property
+    def degree(self) -> int | None:
+        return 0 if self.size == 1 else None
+
     def names(self, features: Sequence[Feature]) -> list[str]:
         return [term.name for term in self.terms]
 

@@ -38,7 +38,7 @@ class Importances:
 
 @dataclass(frozen=True, eq=False)
 class Simplification:
-    label: str  # "Drop 4 features", "Use lines with ridge"
+    label: str  # "Drop 4 features", "Use a linear model with ridge"
     changes: Mapping[str, Any]  # of the settings
     loss: float  # as in `Importances`; below 0 it is a gain
     cost: str  # that loss, as a sentence
@@ -129,7 +129,7 @@ def _importances(dataset: Dataset, candidate: Candidate, loss: Loss, watch: Watc
         watch.part(1, 2).tick(RANKING, place / count)
         losses[place] += folds.error([refit.without(place) for refit in folds.refits])
     order = np.argsort(-losses, kind="stable")
-    return Importances(tuple(dataset.features[place].name for place in order), losses[order], f"{_unit(loss)} lost")
+    return Importances(tuple(dataset.features[place].name for place in order), losses[order], _unit(loss))
 
 
 @remembered
@@ -158,10 +158,12 @@ def _same_rows(dataset: Dataset) -> dict[str, Any]:
 
 
 def _unit(loss: Loss) -> str:
-    return "R²" if loss.error_key == "mse" else f"share of {loss.error_name} explained"
+    return "R² lost" if loss.error_key == "mse" else f"rise in {loss.error_name}, as a share of a constant's"
 
 
 def _cost(loss: float, yardstick: Loss) -> str:
     if loss < 5e-4:
         return "It costs nothing on held-out rows."
-    return f"On held-out rows, the {_unit(yardstick)} falls by about {figure(loss, 2)}."
+    if yardstick.error_key == "mse":
+        return f"On held-out rows, R² falls by about {figure(loss, 2)}."
+    return f"On held-out rows, the {yardstick.error_name} rises by about {figure(100 * loss, 2)}% of a constant's."

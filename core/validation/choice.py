@@ -28,10 +28,9 @@ def _choose(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
 def _ordinary(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
     if one_feature.applies(dataset, settings):
         return one_feature.search(dataset, settings, watch)
-    is_one_number = splines.has_one_curve(dataset)
-    if settings.shape == "spline" and is_one_number:
+    if settings.shape == "spline" and splines.has_one_curve(dataset):
         return splines.search(dataset, settings, watch)
-    is_for_ladder = dataset.classes or len(dataset.features) > 2 or (len(dataset.features) == 2 and not is_one_number)
+    is_for_ladder = dataset.classes or len(dataset.features) > 1
     if settings.shape in ("spline", "additive") or (settings.shape == AUTO and is_for_ladder):
         return ladder.search(dataset, settings, watch)
     return choose_polynomial(dataset, settings, watch)

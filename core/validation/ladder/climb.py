@@ -16,7 +16,7 @@ from core.objective.losses.poisson import Poisson
 from core.objective.losses.squared import SquaredLog
 from core.support.arrays import Floats, Indices, rounded
 from core.support.watch import Watch
-from core.validation.ladder.pieces import BEND, CURVE, DETAIL, SLOPES, SURFACE, Piece, Shapes, product_pieces
+from core.validation.ladder.pieces import BEND, CURVE, DETAIL, LINE, SLOPES, SURFACE, Piece, Shapes, product_pieces
 from core.validation.ladder.ridge import Ridge
 from core.validation.ladder.screening import pair_gains, single_gains, unevenness
 
@@ -26,8 +26,9 @@ _LINE_COLUMNS = (300, 1_000)  # as many as there are rows, within these bounds
 _MOST_COLUMNS = 1_200  # over all outputs
 _MOST_CURVES = 30
 _UPDATES = 3
-_PRICES = {BEND: 0.0, CURVE: 0.0, DETAIL: 2.0}  # in log evidence
-_CALENDAR_PRICE = 2.0
+# What a piece must add to the log evidence. More detail than a variable already has costs more.
+_CURVE_PRICE, _DETAIL_PRICE = 0.2, 2.0
+_EXACT, _EXACT_PRICE = 1e-6, 10.0  # with this share of the target's spread left as noise, the data are exact
 _BUSY = 0.6  # the share of its freedom in use at which a curve is offered more knots
 _BATCHES, _BATCH, _PRODUCTS_PER_VARIABLE = 3, 8, 3
 _LEADING, _PARTNERS = 16, 100  # a product has one of the strongest variables in it
@@ -91,6 +92,7 @@ class Climb:
         steps = (self._add_lines, self._add_curves, self._add_products)
         for place in range(len(self.rungs), RUNGS.index(rung) + 1):
             steps[place]()
+            self._tidy_if_exact()
             self.rungs.append(self._as_rung(RUNGS[place]))
         return self
 
@@ -179,8 +181,19 @@ class Climb:
         return bool(fitting)
 
     def _curve_price(self, piece: Piece) -> float | None:
-        is_calendar = len(piece.owners) == 1 and self._shapes[piece.owners[0]].variable.is_calendar
-        return _CALENDAR_PRICE if is_calendar else _PRICES.get(piece.kind)
+        if len(piece.owners) > 1:
+            return None
+        is_extra = piece.kind == CURVE and any(p.kind == BEND and p.owners == piece.owners for p in self._ridge.pieces)
+        if is_extra or piece.kind == DETAIL or self._shapes[piece.owners[0]].variable.is_calendar:
+            return _DETAIL_PRICE
+        return _CURVE_PRICE if piece.kind in (BEND, CURVE) else None
+
+    def _tidy_if_exact(self) -> None:
+        """Without noise, a term that is no part of the law has nothing to hide behind."""
+        ridge = self._ridge
+        if ridge.loss.is_least_squares and ridge.noise < _EXACT * ridge.spread:
+            ridge.tune(_UPDATES)
+            ridge.prune(lambda piece: None if piece.kind == LINE else _EXACT_PRICE)
 
     def _as_rung(self, name: str) -> Rung:
         ridge, loss = self._ridge, self._ridge.loss

@@ -6,7 +6,7 @@ from core.dataset.dataset import Dataset
 from core.objective.losses.loss import Loss
 from core.support.arrays import EPSILON, Floats, Indices
 
-_MARGIN = (0.01, 0.04)  # the paired standard error is kept within these shares of the best error
+_MARGIN = (0.01, 0.02)  # the paired standard error is kept within these shares of the best error
 _CLEARLY = 1.7  # standard errors by which one candidate clearly beats another
 _TRIFLING, _OVERWHELMING = 1e-4, 0.7  # shares of the error; a gain between them needs a test
 _STEADILY = 3.0  # the same for the gains' roots, which a few wild rows cannot drown

@@ -24,6 +24,7 @@ _PRODUCT_TERMS, _ROWS_PER_PRODUCT_TERM = (9, 36), 25
 _MOST_LEVEL_PAIRS = 200
 _SKETCH_RAMPS, _SKETCH_SHAPES, _SKETCH_LEVELS = 6, 4, 30
 _FENCE = 0.5  # how far beyond the middle 90% of the values, as a share of their range, a value counts as far out
+_TILT = 0.5  # the size of a parabola's line, beside its square
 _SMOOTH_SHARE = 0.5  # of a step's variance, which it has in common with its neighbours
 
 
@@ -86,7 +87,7 @@ class Shapes:
 
     @cached_property
     def curved(self) -> list[Piece]:
-        """A spline, and a single term that may do as well: the logarithm of a skewed variable, or else the square."""
+        """A spline, and a plainer shape that may do as well: the logarithm of a skewed variable, or else a parabola."""
         if self.variable.levels or self.freedom < 2:
             return []
         name, x = self.variable.name, self.variable.expression
@@ -96,9 +97,7 @@ class Shapes:
             floor = shortened(low, low / 100)
             single = [self._piece(BEND, [self._term(f"log({name})", call("log", call("max", x, floor)))])]
         elif not (self._has_far_values or self._is_time):
-            centre = 0.0 if low <= 0 <= high or max(-low, high) < 2 * (high - low) else self._centre(self.values)
-            shifted = f"({name} {'-' if centre > 0 else '+'} {abs(centre):.12g})" if centre else name
-            single = [self._less_its_line(self._term(f"{shifted}²", (x - centre) ** 2))]
+            single = [self._parabola()]
         return [*single, *self._spline(CURVE, _COARSE_BENDS)]
 
     @cached_property
@@ -167,14 +166,15 @@ class Shapes:
         to_terms = _uncorrelated(values, steps @ _related_steps(steps.shape[1]))
         return [Piece.of(kind, (self.number,), lambda: terms, to_terms, to_terms.T @ values)]
 
-    def _less_its_line(self, term: Term) -> Piece:
-        """So that it adds nothing but curvature."""
-        terms = [self._term(self.variable.name, self.variable.expression), term]
-        values = self._values_of(terms)
-        line = self.straight[0]
-        slope = values[1] @ line.columns[0] / len(self.values) * line.to_terms[0, 0]
-        to_terms = np.array([[-slope], [1.0]]) / np.ptp(values[1])
-        return Piece.of(BEND, (self.number,), lambda: terms, to_terms, to_terms.T @ values)
+    def _parabola(self) -> Piece:
+        """It has a line of its own, since its vertex may be anywhere."""
+        name, x, (low, high) = self.variable.name, self.variable.expression, self._distinct[[0, -1]]
+        mean, spread = self.values.mean(), self.values.std()
+        origin = 0.0 if max(-low, high) < 2 * (high - low) else self._centre(self.values)
+        shifted = f"({name} {'-' if origin > 0 else '+'} {abs(origin):.12g})" if origin else name
+        terms = [self._term(name, x), self._term(f"{shifted}²", (x - origin) ** 2)]
+        to_terms = np.array([[_TILT * spread, -2 * (mean - origin)], [0.0, 1.0]]) / spread**2
+        return Piece.of(BEND, (self.number,), lambda: terms, to_terms, to_terms.T @ self._values_of(terms))
 
     def _piece(self, kind: str, terms: list[Term]) -> Piece:
         return Piece.of(kind, (self.number,), lambda: terms, np.eye(len(terms)), self._values_of(terms))

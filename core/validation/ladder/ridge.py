@@ -66,7 +66,9 @@ class Ridge:
         for piece, start in zip(pieces, self.starts[-len(pieces) :], strict=False):
             piece.columns.take(self.training, axis=1, out=table[start : start + len(piece)], mode="clip")
         self.table = table
-        self.variances = np.append(self.variances, np.broadcast_to(variances, len(pieces)))
+        # What the noise has hidden so far may show once these explain some of it, and a variance near 0 stays there.
+        hidden = self.noise / self._hessian[0, 0, 0, 0]
+        self.variances = np.append(np.maximum(self.variances, hidden), np.broadcast_to(variances, len(pieces)))
         self.freedoms = np.append(self.freedoms, np.zeros(len(pieces)))
         self.theta = np.hstack([self.theta, np.zeros((len(self.theta), len(table) - old))])
         if old < len(table) / 3 or self._is_stale():
@@ -107,7 +109,9 @@ class Ridge:
             factor = lapack.dpotrf(covariance[span, span], lower=1)[0]
             scores = lapack.dtrtrs(factor, theta[span], lower=1)[0]
             occam = np.log(np.maximum(factor.diagonal() ** 2 * strengths[place], 1e-300)).sum()
-            return float(scores @ scores / self.noise / doubt(self.pieces[place]) + occam) / 2 - prices[place]
+            # This is the noise, unless the weakest ridge is in force.
+            noise = strengths[place] * self.variances[place] * doubt(self.pieces[place])
+            return float(scores @ scores / noise + occam) / 2 - prices[place]
 
         kept = np.ones(len(self.pieces), dtype=bool)
         for first_profit, place in sorted((profit(place), place) for place in prices):

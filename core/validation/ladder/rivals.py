@@ -4,11 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.curves.basis import INTERCEPT, Basis
 from core.dataset.dataset import Dataset
+from core.limits import MAX_TERMS
 from core.objective.candidate import Candidate
+from core.objective.fold_factors import family_of
 from core.objective.losses.loss import Loss
 from core.settings import AUTO, Settings
-from core.support.arrays import Floats
+from core.support.arrays import Floats, Indices
 from core.support.watch import Watch
 from core.validation.cross_validation import fold_errors, held_out_predictions, try_to_solve
 from core.validation.ladder.climb import Rung
@@ -19,7 +22,6 @@ _MOST_TERMS = 60
 _CONTENDING = 1.5  # times the best rung's error; where lines with ridge are worse, plain ones are not tried
 _FEW_ROWS = 100  # they are tried anyway, since the ridge may be what hurts
 _NEARLY_EXACT = 0.01  # of the constant's error; from there on a higher degree may be the very law
-_MOST_FEATURES_OF_A_LAW = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,21 +37,23 @@ def with_rivals(rungs: list[Entry], dataset: Dataset, settings: Settings, yardst
     plain = settings.changed(curve="polynomial", penalty="none")
 
     def polynomial(degree: int, loss: Loss) -> list[Entry]:
+        if family_of(dataset, plain).count(degree) * loss.outputs > min(_MOST_TERMS, len(dataset.training)):
+            return []
         return _scored(_candidate(degree, loss, dataset, plain), dataset, yardstick, watch)
 
-    entries = polynomial(0, yardstick)
+    entries = [_constant(dataset, plain, yardstick)]
     if settings.shape != AUTO or settings.rung != AUTO:
         return entries + rungs
     errors = [fold_errors(entry.predicted, dataset, yardstick).sum() for entry in rungs]
     for entry, error in zip(rungs, errors, strict=True):
         is_contender = error <= _CONTENDING * min(errors) or len(dataset.training) < _FEW_ROWS
-        if entry.rung and entry.rung.name == "lines" and is_contender:
+        if entry.rung and entry.rung.name == "lines" and is_contender and not _is_fenced(entry):
             entries += polynomial(1, entry.candidate.loss)
         entries.append(entry)
 
     is_nearly_exact = min(entry.train_error for entry in rungs) < _NEARLY_EXACT * entries[0].train_error
     is_worth_a_sweep = is_nearly_exact or len(dataset.training) < _FEW_ROWS
-    if yardstick.is_least_squares and is_worth_a_sweep and len(dataset.features) <= _MOST_FEATURES_OF_A_LAW:
+    if yardstick.is_least_squares and is_worth_a_sweep and family_of(dataset, plain).count(2) <= _MOST_TERMS:
         degree = sweep_polynomials(dataset, plain, watch).chosen.degree or 0
         for law in polynomial(degree, rungs[0].candidate.loss) if degree > 1 else []:
             larger = (n for n, each in enumerate(entries) if each.candidate.curve.size > law.candidate.curve.size)
@@ -57,20 +61,41 @@ def with_rivals(rungs: list[Entry], dataset: Dataset, settings: Settings, yardst
     return entries
 
 
+def _is_fenced(lines: Entry) -> bool:
+    """Whether its lines level off, because far values would run away. Plain lines would let them."""
+    curve = lines.candidate.curve
+    return isinstance(curve, Basis) and any(term.expression.op == "min" for term in curve.terms)
+
+
+def _constant(dataset: Dataset, settings: Settings, loss: Loss) -> Entry:
+    """A polynomial of degree 0, unless the table is too wide for any polynomial."""
+    rows, plan = dataset.training, dataset.plan
+    if family_of(dataset, settings).count(1) <= MAX_TERMS:
+        candidate = _candidate(0, loss, dataset, settings)
+    else:
+        candidate = Candidate(Basis(name="additive", terms=(INTERCEPT,)), loss, loss.baseline_name, loss.outputs)
+
+    def predicted(training: Indices, count: int) -> Floats:
+        weights = None if rows.weights is None else rows.weights[training]
+        return loss.predict(loss.baseline(rows.y[training], weights) + np.zeros(count))
+
+    folds = [predicted(plan.indices(split.training), len(plan.indices(split.held_out))) for split in plan.splits]
+    errors = loss.error(predicted(np.arange(len(rows)), len(rows)), rows.y)
+    return Entry(candidate, np.concatenate(folds, axis=-1), float(np.average(errors, weights=rows.weights)))
+
+
 def _candidate(degree: int, loss: Loss, dataset: Dataset, settings: Settings) -> Candidate:
     (candidate,) = polynomial_candidates(dataset, settings, loss, [degree], [0.0])
     changes = dict(candidate.changes) | (changes_for(loss, settings) if scale_words(loss) else {})
     if any(feature.fill is not None for feature in dataset.features):
         changes["empty_cells"] = "fill"
-    label = ("plain lines" if degree == 1 else candidate.label) + (scale_words(loss) if degree else "")
+    label = ("a plain linear model" if degree == 1 else candidate.label) + (scale_words(loss) if degree else "")
     return replace(candidate, label=label, changes=changes, complexity=candidate.curve.size * loss.outputs)
 
 
 def _scored(candidate: Candidate, dataset: Dataset, yardstick: Loss, watch: Watch) -> list[Entry]:
-    """None, where it is too large or the rows do not fix it."""
+    """None, where the rows do not fix it."""
     rows = dataset.training
-    if candidate.degree and candidate.complexity > min(_MOST_TERMS, len(rows)):
-        return []
     if (problem := try_to_solve(candidate, dataset, watch)) is None:
         return []
     error = np.average(yardstick.error(problem.predict(problem.optimum, rows.x), rows.y), weights=rows.weights)

@@ -16,9 +16,9 @@ _MOST_NAMED = 3
 def label_of(rung: Rung, shapes: Sequence[Shapes]) -> str:
     curves, products = _curves(rung, shapes), _products(rung, shapes)
     if not curves and not products:
-        return "lines with ridge"
+        return "a linear model with ridge"
     extras = [counted(len(names), noun) for names, noun in ((curves, "curve"), (products, "product")) if names]
-    return f"lines with {' and '.join(extras)}"
+    return f"a model with {' and '.join(extras)}"
 
 
 def story_of(search: Search, rung: Rung | None, shapes: Sequence[Shapes], *, is_named: bool) -> str:
@@ -46,7 +46,8 @@ def _what(search: Search, rung: Rung | None, shapes: Sequence[Shapes]) -> str:
         shape = "a plain line in each feature" if candidate.degree == 1 else f"a polynomial of {candidate.label}"
         return f"The model is {shape}{scale}."
     curves, products = _curves(rung, shapes), _products(rung, shapes)
-    clauses = [f"curves in {_listed(curves)}"] if curves else ["is a line in each feature, held back by ridge"]
+    noun = "curves" if len(curves) > 1 else "a curve"
+    clauses = [f"has {noun} for {_listed(curves)}"] if curves else ["is a line in each feature, held back by ridge"]
     if products:
         clauses.append(f"has the product{'s' if len(products) > 1 else ''} {_listed(products)}")
     return f"The model {', and '.join(clauses)}{scale}."
