@@ -1,7 +1,6 @@
 """The default model on real tables, against scikit-learn's baselines: python -m benchmarks.tables [--quick]"""
 
 import json
-import sys
 import time
 import warnings
 
@@ -12,6 +11,7 @@ from sklearn.model_selection import cross_val_score
 from threadpoolctl import threadpool_limits
 
 import core
+from benchmarks.common import QUICK, check, finish
 from core.limits import HOSTED
 from tests.outside import DATA
 
@@ -81,11 +81,11 @@ def growth(small, large):
     return seconds[1] / seconds[0]
 
 
-def main(is_quick):
+def main():
     cases = json.loads((DATA / "tables" / "tables.json").read_text(encoding="utf-8"))
     tables = [(pd.read_csv(DATA / "tables" / case["file"]), case) for case in cases]
     one_table(*tables[0])  # so that no import is timed
-    results = pd.DataFrame(one_table(*each) for each in tables if not is_quick or len(each[0]) <= QUICK_ROWS)
+    results = pd.DataFrame(one_table(*each) for each in tables if not QUICK or len(each[0]) <= QUICK_ROWS)
     print(results.drop(columns="is_number").to_string(index=False, float_format="{:.3f}".format))
     numbers, classes = results[results.is_number], results[~results.is_number]
     # Each is a name, what was measured, and the lowest and highest that meet the target.
@@ -95,7 +95,7 @@ def main(is_quick):
         ("Times faster than cross-validating trees", results.trees.sum() / results.seconds.sum(), 2, np.inf),
         ("Slowest table, in seconds", results.seconds.max(), 0, HOSTED.seconds),
     ]
-    if not is_quick:
+    if not QUICK:
         checks += [
             ("Mean held-out R²", numbers.score.mean(), 0.78, np.inf),
             ("Mean held-out log loss", classes.score.mean(), 0, 0.315),
@@ -103,13 +103,12 @@ def main(is_quick):
             ("Cost of ten times the rows", growth((20_000, 10), (200_000, 10)), 0, 10),
             ("Cost of ten times the columns", growth((2_000, 30), (2_000, 300)), 0, 15),
         ]
-    are_met = [low <= value <= high for _, value, low, high in checks]
-    for (name, value, low, high), is_met in zip(checks, are_met, strict=True):
+    for name, value, low, high in checks:
         target = f"at least {low:g}" if high == np.inf else f"at most {high:g}"
-        print(f"{name:<44} {value:7.3f}  target {target:<14} {'met' if is_met else 'MISSED'}")
-    return 0 if all(are_met) else 1
+        check(f"{name:<44} {value:7.3f}  target {target}", low <= value <= high)
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        sys.exit(main("--quick" in sys.argv))
+        main()
+    finish()

@@ -14,6 +14,7 @@ from core.curves.expression import Expression, call, input_at
 from core.dataset.features import Feature
 from core.support.arrays import Floats
 
+_EVENNESS = 0.4  # how much the values' distances count beside their ranks, so that the tails get knots too
 _NARROWEST_BEND = 1e-7  # of the range; a narrower one would lose its digits
 
 
@@ -23,6 +24,7 @@ def place_knots(values: Floats, bends: int) -> Floats:
     if len(distinct) > bends + 1:
         # The root keeps a value that most rows share, such as 0, from using up the knots.
         ranks = np.cumsum(np.sqrt(counts))
+        ranks += _EVENNESS * ranks[-1] * (distinct - distinct[0]) / np.ptp(distinct)
         distinct = np.unique(distinct[ranks.searchsorted(np.linspace(ranks[0], ranks[-1], bends + 1))])
     apart = np.diff(distinct, prepend=-np.inf) > _NARROWEST_BEND * np.ptp(distinct)
     knots = distinct[apart]

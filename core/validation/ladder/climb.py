@@ -16,7 +16,7 @@ from core.objective.losses.poisson import Poisson
 from core.objective.losses.squared import SquaredLog
 from core.support.arrays import Floats, Indices, rounded
 from core.support.watch import Watch
-from core.validation.ladder.pieces import BEND, CURVE, DETAIL, LINE, SLOPES, SURFACE, Piece, Shapes, product_pieces
+from core.validation.ladder.pieces import BENT, Kind, Piece, Shapes, product_pieces
 from core.validation.ladder.ridge import Ridge
 from core.validation.ladder.screening import pair_gains, single_gains, unevenness
 
@@ -26,14 +26,15 @@ _LINE_COLUMNS = (300, 1_000)  # as many as there are rows, within these bounds
 _MOST_COLUMNS = 1_200  # over all outputs
 _MOST_CURVES = 30
 _UPDATES = 3
-# What a piece must add to the log evidence. More detail than a variable already has costs more.
-_CURVE_PRICE, _DETAIL_PRICE = 0.2, 2.0
+_DETAIL_PRICE = 2.0  # what a piece must add to the log evidence, where its variable already has a shape
+_PARABOLA_PRICE = 1.0  # its line alone can add this much
 _EXACT, _EXACT_PRICE = 1e-6, 10.0  # with this share of the target's spread left as noise, the data are exact
 _BUSY = 0.6  # the share of its freedom in use at which a curve is offered more knots
+_CLEARER = 0.7  # where products leave less of the cost than this, more detail may show
 _BATCHES, _BATCH, _PRODUCTS_PER_VARIABLE = 3, 8, 3
 _LEADING, _PARTNERS = 16, 100  # a product has one of the strongest variables in it
-_PAIR_PRICE = 1.0  # for each e-fold more pairs to choose from
-_PRICE_PER_ROW = 0.001  # a product must also take a share of the error that a reader would care about
+_LEAST_SHARE = 0.001  # of a constant's cost, which a product must remove to be worth reading
+_LEAST_UNEXPLAINED = 0.1  # a model that leaves less than this counts as leaving this much
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +86,7 @@ class Climb:
         self._shapes, self._held_out = shapes, held_out
         self._ridge = Ridge(rows, training, loss, watch)
         self._most_columns = _MOST_COLUMNS // len(self._ridge.theta)
+        self._bend_price = 0.0
         self.rungs: list[Rung] = []
         self.left_out: list[str] = []  # the features that there was no room for
 
@@ -123,13 +125,29 @@ class Climb:
             bendable = [bendable[place] for place in np.argsort(-gains)[:_MOST_CURVES]]
         calendar = [piece for shapes in self._shapes if shapes.variable.is_calendar for piece in shapes.straight]
         pieces = calendar + [piece for shapes in bendable for piece in shapes.curved]
-        if not self._offer(pieces, 0.1 * ridge.spread / max(len(pieces), 1), _UPDATES):
+        if not pieces:
             return
+        # The plainer shapes go first, or a spline would take what they could explain.
+        variance = 0.1 * ridge.spread / len(pieces)
+        self._offer([piece for piece in pieces if piece.kind != Kind.CURVE], variance, _UPDATES - 1)
+        self._offer([piece for piece in pieces if piece.kind == Kind.CURVE], variance, _UPDATES)
         ridge.prune(self._curve_price)
+        # Where few variables bend, a faint bend is more likely chance: the price becomes the odds against one.
+        bent = len({piece.owners for piece in ridge.pieces if piece.kind in BENT})
+        self._bend_price = max(math.log((len(bendable) - bent + 0.5) / (bent + 0.5)), 0.0)
+        if self._bend_price:
+            ridge.prune(self._curve_price)
+        self._add_detail()
+
+    def _add_detail(self) -> None:
+        ridge = self._ridge
+        detailed = {piece.owners for piece in ridge.pieces if piece.kind == Kind.DETAIL}
         busy = [
             self._shapes[piece.owners[0]]
             for piece, freedom in zip(ridge.pieces, ridge.freedoms, strict=True)
-            if piece.kind == CURVE and freedom > _BUSY * len(piece) * ridge.loss.outputs
+            if piece.kind == Kind.CURVE
+            and piece.owners not in detailed
+            and freedom > _BUSY * len(piece) * ridge.loss.outputs
         ]
         if self._offer([piece for shapes in busy for piece in shapes.detailed], 0.01 * ridge.spread, 2):
             ridge.prune(self._curve_price)
@@ -137,21 +155,25 @@ class Climb:
     def _add_products(self) -> None:
         ridge, count = self._ridge, len(self._shapes)
         pairs_to_choose = min(count * (count - 1) / 2, _LEADING * _PARTNERS)
-        price = _PAIR_PRICE * math.log1p(pairs_to_choose) + _PRICE_PER_ROW * len(ridge.y)
+        unexplained = ridge.unexplained
         tried: set[tuple[int, ...]] = set()
         doubts: dict[Piece, float] = {}
         for _ in range(_BATCHES if count > 1 else 0):
+            worth_reading = _LEAST_SHARE * len(ridge.y) / 2 / max(ridge.unexplained, _LEAST_UNEXPLAINED)
+            price = math.log1p(pairs_to_choose) + worth_reading
             batch = self._promising_pairs(price / 2, tried)
             tried |= batch.keys()
             pieces = [piece for one, other in batch for piece in product_pieces(self._shapes[one], self._shapes[other])]
             doubts |= {piece: unevenness(ridge, piece.columns) for piece in pieces}
             if not self._offer(pieces, np.array([batch[piece.owners] for piece in pieces]), 2):
                 break
-            ridge.prune(lambda piece: price if piece.kind in (SLOPES, SURFACE) else None, doubts.__getitem__)
+            ridge.prune(lambda piece, price=price: price if len(piece.owners) > 1 else None, doubts.__getitem__)
             if not any(piece.owners in batch for piece in ridge.pieces):
                 break
         if any(len(piece.owners) > 1 for piece in ridge.pieces):
             ridge.prune(self._curve_price)
+        if ridge.unexplained < _CLEARER * unexplained:
+            self._add_detail()
 
     def _promising_pairs(self, least_gain: float, tried: set[tuple[int, ...]]) -> dict[tuple[int, ...], float]:
         """The next batch, with the variance that each starts from."""
@@ -183,17 +205,20 @@ class Climb:
     def _curve_price(self, piece: Piece) -> float | None:
         if len(piece.owners) > 1:
             return None
-        is_extra = piece.kind == CURVE and any(p.kind == BEND and p.owners == piece.owners for p in self._ridge.pieces)
-        if is_extra or piece.kind == DETAIL or self._shapes[piece.owners[0]].variable.is_calendar:
-            return _DETAIL_PRICE
-        return _CURVE_PRICE if piece.kind in (BEND, CURVE) else None
+        kinds = {other.kind for other in self._ridge.pieces if other.owners == piece.owners}
+        is_second_shape = piece.kind == Kind.CURVE and not kinds.isdisjoint((Kind.LOGARITHM, Kind.PARABOLA))
+        if is_second_shape or piece.kind == Kind.DETAIL or self._shapes[piece.owners[0]].variable.is_calendar:
+            return self._bend_price + _DETAIL_PRICE
+        if piece.kind == Kind.PARABOLA:
+            return self._bend_price + _PARABOLA_PRICE
+        return self._bend_price if piece.kind in BENT else None
 
     def _tidy_if_exact(self) -> None:
         """Without noise, a term that is no part of the law has nothing to hide behind."""
         ridge = self._ridge
         if ridge.loss.is_least_squares and ridge.noise < _EXACT * ridge.spread:
             ridge.tune(_UPDATES)
-            ridge.prune(lambda piece: None if piece.kind == LINE else _EXACT_PRICE)
+            ridge.prune(lambda piece: None if piece.kind == Kind.LINE else _EXACT_PRICE)
 
     def _as_rung(self, name: str) -> Rung:
         ridge, loss = self._ridge, self._ridge.loss

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
 
@@ -14,16 +15,28 @@ from core.curves.variables import TIMES, Variable, variables_of
 from core.dataset.features import Feature
 from core.support.arrays import Floats
 
-LINE, LEVELS, MARK, BEND, CURVE, DETAIL, SLOPES, SURFACE = KINDS = (
-    "line", "levels", "mark", "bend", "curve", "detail", "slopes", "surface",
-)  # fmt: skip
+
+class Kind(IntEnum):
+    LINE = 0
+    LEVELS = 1
+    MARK = 2  # of an empty cell
+    LOGARITHM = 3
+    PARABOLA = 4
+    CURVE = 5  # a spline on a few knots
+    DETAIL = 6  # and one on many
+    SLOPES = 7  # the product of two lines, or a slope for each level
+    SURFACE = 8
+
+
+BENT = (Kind.LOGARITHM, Kind.PARABOLA, Kind.CURVE, Kind.DETAIL)
 
 _COARSE_BENDS = 5
 _MOST_BENDS, _ROWS_PER_BEND = 24, 25
 _PRODUCT_TERMS, _ROWS_PER_PRODUCT_TERM = (9, 36), 25
 _MOST_LEVEL_PAIRS = 200
 _SKETCH_RAMPS, _SKETCH_SHAPES, _SKETCH_LEVELS = 6, 4, 30
-_FENCE = 0.5  # how far beyond the middle 90% of the values, as a share of their range, a value counts as far out
+# Beyond the middle 90% of the values, as shares of its width: where one is far out, and where it is then held.
+_FAR, _FENCE = 0.8, 0.5
 _TILT = 0.5  # the size of a parabola's line, beside its square
 _SMOOTH_SHARE = 0.5  # of a step's variance, which it has in common with its neighbours
 
@@ -32,7 +45,7 @@ _SMOOTH_SHARE = 0.5  # of a step's variance, which it has in common with its nei
 class Piece:
     """`columns` = `to_terms`ᵀ · (the terms' values) − `offsets`. Their mean squares add up to 1."""
 
-    kind: str
+    kind: Kind
     owners: tuple[int, ...]  # its variables
     make_terms: Callable[[], list[Term]]  # most pieces are tried and dropped, and never need theirs
     to_terms: Floats  # (terms, columns)
@@ -41,7 +54,7 @@ class Piece:
 
     @classmethod
     def of(
-        cls, kind: str, owners: tuple[int, ...], terms: Callable[[], list[Term]], to_terms: Floats, columns: Floats
+        cls, kind: Kind, owners: tuple[int, ...], terms: Callable[[], list[Term]], to_terms: Floats, columns: Floats
     ) -> "Piece":
         """From uncentred columns, which it takes over."""
         offsets = columns.mean(axis=1)
@@ -72,10 +85,10 @@ class Shapes:
         variable = self.variable
         if variable.levels:
             seen = self._distinct[1:] if self.freedom == 1 else self._distinct
-            return [self._piece(LEVELS if self.freedom > 1 else LINE, self._level_terms(seen))]
-        pieces = [self._piece(LINE, [self._term(variable.name, variable.expression)])] if self.freedom else []
+            return [self._piece(Kind.LEVELS if self.freedom > 1 else Kind.LINE, self._level_terms(seen))]
+        pieces = [self._piece(Kind.LINE, [self._term(variable.name, variable.expression)])] if self.freedom else []
         if len(self._known) < len(self.values):
-            pieces.append(self._piece(MARK, [empty_mark(self.feature, variable.place)]))
+            pieces.append(self._piece(Kind.MARK, [empty_mark(self.feature, variable.place)]))
         return pieces
 
     @cached_property
@@ -83,7 +96,7 @@ class Shapes:
         """`straight`, with a line that is level where values are far out. Under exp, such a value would run away."""
         if self.variable.levels or not self.freedom or not self._has_far_values:
             return self.straight
-        return [self._piece(LINE, self._factor_terms(1)[0]), *self.straight[1:]]
+        return [self._piece(Kind.LINE, self._factor_terms(1)[0]), *self.straight[1:]]
 
     @cached_property
     def curved(self) -> list[Piece]:
@@ -95,16 +108,16 @@ class Shapes:
         single = []
         if 0 < 5 * low < high and np.median(self.values) < (2 * low + high) / 3 and not self.feature.log:
             floor = shortened(low, low / 100)
-            single = [self._piece(BEND, [self._term(f"log({name})", call("log", call("max", x, floor)))])]
+            single = [self._piece(Kind.LOGARITHM, [self._term(f"log({name})", call("log", call("max", x, floor)))])]
         elif not (self._has_far_values or self._is_time):
             single = [self._parabola()]
-        return [*single, *self._spline(CURVE, _COARSE_BENDS)]
+        return [*single, *self._spline(Kind.CURVE, _COARSE_BENDS)]
 
     @cached_property
     def detailed(self) -> list[Piece]:
         """A spline on more knots, where there are rows and values enough."""
         bends = min(len(self.values) // _ROWS_PER_BEND, _MOST_BENDS, self.freedom)
-        return self._spline(DETAIL, bends) if bends > _COARSE_BENDS + 1 else []
+        return self._spline(Kind.DETAIL, bends) if bends > _COARSE_BENDS + 1 else []
 
     @cached_property
     def sketch(self) -> Floats:
@@ -129,7 +142,7 @@ class Shapes:
             columns = values if shape is None else to_terms.T @ values
             scale = float(np.sqrt(np.vdot(columns, columns) / columns.shape[1])) or 1.0
             offsets = np.zeros(len(columns))
-            self._factors[size] = Piece(LINE, (self.number,), centred, to_terms / scale, offsets, columns / scale)
+            self._factors[size] = Piece(Kind.LINE, (self.number,), centred, to_terms / scale, offsets, columns / scale)
         return self._factors[size]
 
     def _factor_terms(self, size: int) -> tuple[list[Term], Floats | None]:
@@ -149,7 +162,7 @@ class Shapes:
         ]
         return ramps, _related_steps(len(ramps)) / np.diff(knots)[:, None]
 
-    def _spline(self, kind: str, bends: int) -> list[Piece]:
+    def _spline(self, kind: Kind, bends: int) -> list[Piece]:
         """A P-spline: the penalty is on its steps from knot to knot, so it is stiff where the values are sparse."""
         knots = place_knots(self._known, bends)
         if len(knots) < 3:
@@ -174,9 +187,9 @@ class Shapes:
         shifted = f"({name} {'-' if origin > 0 else '+'} {abs(origin):.12g})" if origin else name
         terms = [self._term(name, x), self._term(f"{shifted}²", (x - origin) ** 2)]
         to_terms = np.array([[_TILT * spread, -2 * (mean - origin)], [0.0, 1.0]]) / spread**2
-        return Piece.of(BEND, (self.number,), lambda: terms, to_terms, to_terms.T @ self._values_of(terms))
+        return Piece.of(Kind.PARABOLA, (self.number,), lambda: terms, to_terms, to_terms.T @ self._values_of(terms))
 
-    def _piece(self, kind: str, terms: list[Term]) -> Piece:
+    def _piece(self, kind: Kind, terms: list[Term]) -> Piece:
         return Piece.of(kind, (self.number,), lambda: terms, np.eye(len(terms)), self._values_of(terms))
 
     def _level_terms(self, numbers: Floats) -> list[Term]:
@@ -193,15 +206,18 @@ class Shapes:
     def _centre(values: Floats) -> float:
         return shortened(values.mean(), np.ptp(values) / 100 or 1.0)
 
-    @property
+    @cached_property
     def _has_far_values(self) -> bool:
-        return self._fences != (self._distinct[0], self._distinct[-1])
+        return self._within(_FAR) != (self._distinct[0], self._distinct[-1])
 
     @cached_property
     def _fences(self) -> tuple[float, float]:
         """The range, less any values that are far out."""
+        return self._within(_FENCE if self._has_far_values else np.inf)
+
+    def _within(self, share: float) -> tuple[float, float]:
         low, high = self._distinct[np.cumsum(self._counts).searchsorted(np.array([0.05, 0.95]) * len(self._known))]
-        reach = _FENCE * (high - low) or np.inf
+        reach = share * (high - low) if high > low else np.inf
         return max(self._distinct[0], low - reach), min(self._distinct[-1], high + reach)
 
 
@@ -221,13 +237,13 @@ def product_pieces(one: Shapes, other: Shapes) -> list[Piece]:
     first, second = sorted((one, other), key=lambda shapes: (not shapes.variable.levels, shapes.freedom))
     coarse = first.factor(_MOST_LEVEL_PAIRS if first.variable.levels else int(room**0.5))
     if second.variable.levels:
-        return [_product(SURFACE, coarse, second.factor(_MOST_LEVEL_PAIRS // len(coarse)))]
-    slopes = _product(SLOPES, coarse if first.variable.levels else first.factor(1), second.factor(1))
+        return [_product(Kind.SURFACE, coarse, second.factor(_MOST_LEVEL_PAIRS // len(coarse)))]
+    slopes = _product(Kind.SLOPES, coarse if first.variable.levels else first.factor(1), second.factor(1))
     fine = second.factor(min(room // len(coarse), max(room // 2, 4)))
-    return [slopes, _product(SURFACE, coarse, fine)] if len(fine) > 1 else [slopes]
+    return [slopes, _product(Kind.SURFACE, coarse, fine)] if len(fine) > 1 else [slopes]
 
 
-def _product(kind: str, *factors: Piece) -> Piece:
+def _product(kind: Kind, *factors: Piece) -> Piece:
     one, other = sorted(factors, key=lambda piece: piece.owners)
 
     def terms() -> list[Term]:

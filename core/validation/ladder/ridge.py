@@ -14,11 +14,13 @@ from core.dataset.rows import Rows
 from core.objective.losses.loss import Loss
 from core.support.arrays import Floats, Indices
 from core.support.watch import Watch
-from core.validation.ladder.pieces import KINDS, Piece
+from core.validation.ladder.pieces import Piece
 
 CLIMBING = "Comparing lines, curves and products"
 
 _KINSHIP = 1.5  # how many coefficients' worth of evidence a piece's kind has about its variance
+_MANY = 100  # pieces of one kind
+_MOST_UPDATES, _STILL_FALLING = 15, 0.85  # tuning goes on while each update leaves less of the noise than this
 _WEAKEST_RIDGE = 1e-9  # of the Hessian's diagonal; it keeps collinear columns solvable
 _LARGEST_LOG_ODDS_VARIANCE = 400.0  # keeps the model finite where the classes can be separated
 _STALE = 0.15  # the change in the rows' curvatures at which the Hessian is summed anew
@@ -39,6 +41,7 @@ class Ridge:
         self.theta = (np.append(0.0, constant) if loss.outputs > 1 else constant)[:, None]
         self._move_to(self.theta @ self.table)
         self._sum_hessian()
+        self._constant_cost = self._cost
         self.noise = self._least_noise = 0.0
         self._estimate_noise()
         self._least_noise = 1e-16 * self.noise
@@ -56,7 +59,16 @@ class Ridge:
     @property
     def strengths(self) -> Floats:
         """λ for each piece."""
-        return np.maximum(self.noise / self.variances, _WEAKEST_RIDGE * self._hessian[0, 0, 0, 0])
+        return self._working_noise / self.variances
+
+    @property
+    def _working_noise(self) -> float:
+        return max(self.noise, _WEAKEST_RIDGE * self._hessian[0, 0, 0, 0] * self.variances.max(initial=0.0))
+
+    @property
+    def unexplained(self) -> float:
+        """The share of a constant's cost that is left."""
+        return self._cost / self._constant_cost if self._constant_cost else 0.0
 
     def add(self, pieces: Sequence[Piece], variances: Floats | float) -> None:
         old = len(self.table)
@@ -81,11 +93,15 @@ class Ridge:
         self._hessian = hessian
 
     def tune(self, updates: int) -> None:
-        """Update the variances so many times, and fit θ to them."""
-        for _ in range(updates):
+        """Update the variances at least so many times, and fit θ to them."""
+        for done in range(1, _MOST_UPDATES + 1):
+            noise = self.noise
             self._step()
             self._estimate_noise()
             self._update_variances()
+            is_settled = self.noise > _STILL_FALLING * noise or self.noise < self._working_noise
+            if done >= updates and is_settled:
+                break
         self._step()
 
     def prune(self, price: Callable[[Piece], float | None], doubt: Callable[[Piece], float] = lambda _: 1.0) -> None:
@@ -109,8 +125,7 @@ class Ridge:
             factor = lapack.dpotrf(covariance[span, span], lower=1)[0]
             scores = lapack.dtrtrs(factor, theta[span], lower=1)[0]
             occam = np.log(np.maximum(factor.diagonal() ** 2 * strengths[place], 1e-300)).sum()
-            # This is the noise, unless the weakest ridge is in force.
-            noise = strengths[place] * self.variances[place] * doubt(self.pieces[place])
+            noise = self._working_noise * doubt(self.pieces[place])
             return float(scores @ scores / noise + occam) / 2 - prices[place]
 
         kept = np.ones(len(self.pieces), dtype=bool)
@@ -200,7 +215,7 @@ class Ridge:
         self.noise = max(float(noise), self._least_noise, 1e-290)
 
     def _update_variances(self) -> None:
-        kinds = np.array([KINDS.index(piece.kind) for piece in self.pieces], dtype=np.intp)
+        kinds = np.array([piece.kind for piece in self.pieces], dtype=np.intp)
 
         def of_kind(values: Floats) -> Floats:
             return np.bincount(kinds, values)[kinds]
@@ -208,9 +223,13 @@ class Ridge:
         # In units of the target's spread, where nothing overflows.
         variances = self.variances / self.spread
         squares = self._by_piece(self.theta**2) / self.spread + 1e-30
-        usual = of_kind(np.log(variances)) / of_kind(np.ones(len(kinds)))
+        counts = of_kind(np.ones(len(kinds)))
+        usual = of_kind(np.log(variances)) / counts
         usual += np.log(of_kind(squares / variances) / of_kind(self.freedoms))
-        blend = (self.freedoms * np.log(squares / self.freedoms) + _KINSHIP * usual) / (self.freedoms + _KINSHIP)
+        own = np.log(squares / self.freedoms)
+        # Among very many pieces a few may be all that matters, so one that stands out is let go.
+        kinship = _KINSHIP / (1 + np.maximum(own - usual, 0.0) ** 4 * (counts / _MANY) ** 2)
+        blend = (self.freedoms * own + kinship * usual) / (self.freedoms + kinship)
         self.variances = self.spread * np.exp(blend.clip(-30, 12))
         if self.loss.classes:
             self.variances = np.minimum(self.variances, _LARGEST_LOG_ODDS_VARIANCE)

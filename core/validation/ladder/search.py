@@ -25,7 +25,7 @@ from core.validation.sweep import dataset_loss
 
 _SAMPLED_ROWS, _SAMPLED_CELLS = (5_000, 20_000), 1_000_000
 _FOLDS, _FOLDS_OF_FEW_ROWS, _FEW_ROWS = 5, 10, 100
-_ROWS_FOR_A_HOLDOUT, _CELLS_FOR_A_HOLDOUT = 3_000, 40_000
+_ROWS_FOR_A_HOLDOUT, _CELLS_FOR_A_HOLDOUT = 3_000, 60_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

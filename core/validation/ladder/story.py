@@ -7,7 +7,7 @@ from core.objective.losses.poisson import Poisson
 from core.objective.losses.squared import SquaredLog
 from core.support.wording import counted, figure
 from core.validation.ladder.climb import Rung
-from core.validation.ladder.pieces import BEND, CURVE, DETAIL, Shapes
+from core.validation.ladder.pieces import BENT, Shapes
 from core.validation.search import Scored, Search
 
 _MOST_NAMED = 3
@@ -74,8 +74,7 @@ def _curves(rung: Rung, shapes: Sequence[Shapes]) -> list[str]:
     names = [
         shapes[piece.owners[0]].variable.part
         for piece in rung.by_strength
-        if piece.kind in (BEND, CURVE, DETAIL)
-        or (len(piece.owners) == 1 and shapes[piece.owners[0]].variable.is_calendar)
+        if piece.kind in BENT or (len(piece.owners) == 1 and shapes[piece.owners[0]].variable.is_calendar)
     ]
     return list(dict.fromkeys(names))
 
