@@ -138,7 +138,8 @@ def _barely_helping(dataset: Dataset, candidate: Candidate, loss: Loss, watch: W
     if not candidate.curve.is_linear or candidate.degree == 0:
         return (), 0.0
     ranked, folds = _importances(dataset, candidate, loss, watch), _folds(dataset, candidate, loss, watch)
-    refits, dropped = folds.refits, []
+    refits = folds.refits
+    dropped: list[str] = []
     first = error = folds.error(refits)
     allowed = min(_BARELY[0], _BARELY[1] * first) + 1e-12
     place_of = {feature.name: place for place, feature in enumerate(dataset.features)}

@@ -167,7 +167,7 @@ class Climb:
             doubts |= {piece: unevenness(ridge, piece.columns) for piece in pieces}
             if not self._offer(pieces, np.array([batch[piece.owners] for piece in pieces]), 2):
                 break
-            ridge.prune(lambda piece, price=price: price if len(piece.owners) > 1 else None, doubts.__getitem__)
+            ridge.prune(dict.fromkeys(doubts, price).get, doubts.__getitem__)
             if not any(piece.owners in batch for piece in ridge.pieces):
                 break
         if any(len(piece.owners) > 1 for piece in ridge.pieces):

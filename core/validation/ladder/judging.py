@@ -44,7 +44,7 @@ class Judge:
         return self.choose(np.arange(len(self._errors))) > 0
 
     def clearly_beats(self, place: int, other: int) -> bool:
-        return _clearly_beats(self._by_unit(self._errors, self._units), place, other)
+        return is_clear_gain(*self._by_unit(self._errors, self._units)[[place, other]])
 
     def unseen_predictions(self, allowed: Indices) -> Floats:
         """For each part, those of the candidate that the other parts choose."""
@@ -60,13 +60,13 @@ class Judge:
         sums = self._by_unit(errors, units)
         best = int(allowed[sums[allowed].sum(axis=1).argmin()])
         models = allowed[allowed > 0]
-        if allowed[0] == 0 and not any(_clearly_beats(sums, place, 0) for place in models):
+        if allowed[0] == 0 and not any(is_clear_gain(sums[place], sums[0]) for place in models):
             return 0
         return int(models[self._are_close(sums, best)[models]][0])
 
     @staticmethod
     def _by_unit(errors: Floats, units: Indices) -> Floats:
-        return np.array([np.bincount(units, each) for each in errors])[:, np.bincount(units) > 0]
+        return np.array([np.bincount(units, each) for each in errors], dtype=float)[:, np.bincount(units) > 0]
 
     @staticmethod
     def _are_close(sums: Floats, best: int) -> np.ndarray:
@@ -74,11 +74,12 @@ class Judge:
         return excess.sum(axis=1) <= np.clip(_error_of_sum(excess), *(np.array(_MARGIN) * sums[best].sum()))
 
 
-def _clearly_beats(sums: Floats, place: int, other: int) -> bool:
-    gains = sums[other] - sums[place]
+def is_clear_gain(errors: Floats, others: Floats, standard_errors: float = _CLEARLY) -> bool:
+    """Whether the first errors are clearly the lower. Each pair must be independent of the rest."""
+    gains = others - errors
     roots = np.sign(gains) * np.sqrt(np.abs(gains))
-    is_sure = gains.sum() > _CLEARLY * _error_of_sum(gains) or roots.sum() > _STEADILY * _error_of_sum(roots)
-    share = gains.sum() / sums[other].sum()
+    is_sure = gains.sum() > standard_errors * _error_of_sum(gains) or roots.sum() > _STEADILY * _error_of_sum(roots)
+    share = gains.sum() / (others.sum() or 1.0)
     return bool(share > _OVERWHELMING or (is_sure and share > _TRIFLING))
 
 

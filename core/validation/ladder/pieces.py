@@ -255,7 +255,9 @@ def _product(kind: Kind, *factors: Piece) -> Piece:
         ]
 
     columns = (one.columns[:, None] * other.columns).reshape(-1, one.columns.shape[1])
-    return Piece.of(kind, one.owners + other.owners, terms, np.kron(one.to_terms, other.to_terms), columns)
+    return Piece.of(
+        kind, one.owners + other.owners, terms, np.asarray(np.kron(one.to_terms, other.to_terms), float), columns
+    )
 
 
 def _related_steps(count: int) -> Floats:

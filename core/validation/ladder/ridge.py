@@ -40,6 +40,7 @@ class Ridge:
         constant = np.ravel(loss.baseline(self.y, self.weights))
         self.theta = (np.append(0.0, constant) if loss.outputs > 1 else constant)[:, None]
         self._move_to(self.theta @ self.table)
+        self._hessian: Floats
         self._sum_hessian()
         self._constant_cost = self._cost
         self.noise = self._least_noise = 0.0
@@ -218,7 +219,7 @@ class Ridge:
         kinds = np.array([piece.kind for piece in self.pieces], dtype=np.intp)
 
         def of_kind(values: Floats) -> Floats:
-            return np.bincount(kinds, values)[kinds]
+            return np.bincount(kinds, values).astype(float)[kinds]
 
         # In units of the target's spread, where nothing overflows.
         variances = self.variances / self.spread

@@ -12,6 +12,7 @@ from core.objective.losses.poisson import Poisson
 from core.objective.losses.squared import Squared, SquaredLog
 from core.settings import AUTO, Settings
 from core.validation.ladder.climb import Climb
+from core.validation.ladder.judging import is_clear_gain
 
 _LEAST_RATIO = 2  # of the largest y to the smallest; over less, a logarithm is all but a line
 _SMALLEST_COUNT = 5  # counts that stay above this are served as well by their logarithm
@@ -40,8 +41,8 @@ def on_best_scale(climbs: Sequence[Climb]) -> Climb:
         return climbs[0]
     errors = np.array([climb.left_out_errors() for climb in climbs])
     errors = np.abs(errors / (np.abs(errors[0]).max() or 1.0)) ** _POWER
-    doubts = np.std(errors - errors[0], axis=1) / np.sqrt(errors.shape[1])
-    return climbs[int(np.argmin(np.nan_to_num(errors.mean(axis=1) + _DOUBT * doubts, nan=np.inf)))]
+    better = [place for place, each in enumerate(errors) if is_clear_gain(each, errors[0], _DOUBT)]
+    return climbs[min(better, key=lambda place: errors[place].sum(), default=0)]
 
 
 def changes_for(loss: Loss, settings: Settings) -> dict[str, Any]:

@@ -12,8 +12,8 @@ _SIZES = np.array([3.0, 15.0, 100.0, 1000.0])  # the variances tried, in units o
 
 def single_gains(ridge: Ridge, sketches: Sequence[Floats]) -> Floats:
     """For each table of columns, (columns, all rows), by itself."""
-    constant = np.ones((1, len(ridge.training)), dtype=np.float32)
-    return _gains(ridge, [constant], _on_training(ridge, sketches))[0][0]
+    constant = np.ones_like(sketches[0][:1])
+    return _gains(ridge, _on_training(ridge, [constant]), _on_training(ridge, sketches))[0][0]
 
 
 def pair_gains(ridge: Ridge, sketches: Sequence[Floats], leading: int) -> tuple[Floats, Floats]:

@@ -65,7 +65,8 @@ def _why(search: Search, is_named: bool) -> str:
 
 
 def _gain(search: Search, chosen: Scored, rival: Scored) -> str:
-    ratio = search.loss.readable(chosen.validation_error) / (search.loss.readable(rival.validation_error) or 1.0)
+    ours, theirs = (float(search.loss.readable(each.validation_error)) for each in (chosen, rival))
+    ratio = ours / (theirs or 1.0)
     return f"its {search.loss.error_name} is {figure(100 * abs(1 - ratio), 2)}% {'lower' if ratio < 1 else 'higher'}"
 
 

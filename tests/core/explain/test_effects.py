@@ -85,7 +85,7 @@ def test_a_weekday_has_an_effect_of_its_own():
     [
         (NUMBERS, {}, lambda value: value),
         (NUMBERS, {"degree": 2}, lambda value: value),
-        (NUMBERS.assign(y=np.exp(NUMBERS.y / 3)), {}, np.log),
+        (NUMBERS.assign(y=np.exp(NUMBERS.y / 3)), {"log": ["y"]}, np.log),
         (CLASSES, {}, lambda chance: np.log(chance / (1 - chance))),
         (X.assign(y=pd.qcut(NUMBERS.y, 3, labels=list("lmn"))), {}, lambda p: np.diff(np.log(np.sort(p)))[-1]),
     ],
