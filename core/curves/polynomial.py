@@ -48,7 +48,13 @@ class Polynomial(Curve, frozen=True, kw_only=True, tag="polynomial"):
         return self.terms.names(features)
 
     def jacobian(self, parameters: Floats | None, x: Floats) -> Floats:
-        return self.terms.values(self.scaling.apply(x))
+        if self.size != len(x) + 1 or any(self.categorical) or self.degree != 1:
+            return self.terms.values(self.scaling.apply(x))
+        # A plane's terms are z itself, and on a long table copying them takes a third of the time.
+        terms = np.empty((self.size, x.shape[1]))
+        terms[0] = 1.0
+        self.scaling.apply(x, out=terms[1:])
+        return terms
 
     def expression(self, parameters: Floats) -> Expression:
         def factor(place: int, power: int) -> Expression:

@@ -42,8 +42,8 @@ class Scaling:
     def none(cls, features: int) -> "Scaling":
         return cls(np.zeros(features), np.ones(features))
 
-    def apply(self, x: Floats) -> Floats:
-        z = x - self.centres[:, None]
+    def apply(self, x: Floats, out: Floats | None = None) -> Floats:
+        z = np.subtract(x, self.centres[:, None], out=out)
         z /= self.scales[:, None]
         return z
 

@@ -35,7 +35,7 @@ class Dataset:
         self.labels = target.labels
         self._check_logarithms()
 
-        self._groups = find_groups(columns, settings, usable)
+        self._groups = find_groups(columns, settings, usable, bool(target.labels))
         deal = self._deal(usable, target.y, self._groups)
         positions = usable[deal.order] if len(usable) < len(cells) else deal.order
         self.features, x = columns.encode(positions, deal.training, settings.log)

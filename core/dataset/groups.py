@@ -30,7 +30,7 @@ class Groups:
         return int(self.numbers.max()) + 1
 
 
-def find_groups(columns: Columns, settings: Settings, positions: Indices) -> Groups | None:
+def find_groups(columns: Columns, settings: Settings, positions: Indices, has_classes: bool) -> Groups | None:
     """Among the rows at `positions`."""
     if settings.groups not in (AUTO, "none"):
         groups = _by_id(columns, settings.groups, positions)
@@ -41,7 +41,8 @@ def find_groups(columns: Columns, settings: Settings, positions: Indices) -> Gro
         return groups
     if settings.groups == "none" or settings.cv != AUTO or columns.time:
         return None
-    replicates = _by_setting(columns, positions)
+    # Rows of one dose are separate trials of a class. Only on several features is a twin likely to be a copy.
+    replicates = None if has_classes and len(columns.features) <= 2 else _by_setting(columns, positions)
     ids = (name for name in id_columns(columns.table) if name not in (columns.target, *columns.features))
     subjects = [each for name in ids if (each := _by_id(columns, name, positions)).count >= _FEWEST_GROUPS]
     if not subjects or subjects[0].count == len(positions):

@@ -18,6 +18,7 @@ FAINT_RIDGE = 1e-6
 
 _MOST_STEPS = 300
 _MOST_HALVINGS = 40
+_MOST_ROUGH_RESCALINGS = 20  # where most rows lie exactly on the curve, the scale shrinks without end
 _ROUNDING = 1e-12  # of a cost
 _SAMPLE_EVERY = 16
 _FEWEST_SAMPLED_ROWS, _SAMPLED_ROWS_PER_THETA = 1_000, 20
@@ -58,7 +59,7 @@ def minimise_with_scale(
     theta = start
     if not start.any():
         theta = _sample_optimum(objective, watch) if _is_large(objective) else _best_constant(objective)
-    for step in range(_MOST_STEPS):
+    for step in range(_MOST_STEPS if tolerance == EXACT else _MOST_ROUGH_RESCALINGS):
         watch.tick(FITTING, step / (step + 8))
         objective = objective.rescaled(theta)
         here = _Point.at(theta, objective)

@@ -41,6 +41,8 @@ def suggest_columns(data: Table | pd.DataFrame) -> tuple[str, str]:
     rows = np.random.default_rng(0).choice(len(frame), min(len(frame), SAMPLE_ROWS), replace=False)
     sample = frame.iloc[np.sort(rows)]
     classes = _class_column(sample)
+    if not table.doubts and (pair := _pair_of_labels(sample, classes)):
+        return pair
     numbers = _usable_columns(table, sample, classes)
     names = list(numbers)
     is_time = {name: column_kind(frame[name]) == "date" or holds_time(name, numbers[name]) for name in names}
@@ -78,6 +80,19 @@ def _class_column(sample: pd.DataFrame) -> str | None:
             if is_answer or TARGET_NAME.fullmatch(name) or CLASS_NAME.fullmatch(name):
                 return str(name)
     return None
+
+
+def _pair_of_labels(sample: pd.DataFrame, classes: str | None) -> tuple[str, str] | None:
+    """Without two columns of numbers or dates, as in a survey: the outcome, and the first other column."""
+    counts = {name: sample[name].nunique() for name in sample}
+    measured = [name for name in sample if counts[name] > 1 and column_kind(sample[name]) in ("number", "date")]
+    most = min(MOST_CLASSES, len(sample) / 3)
+    labels = [name for name in sample if column_kind(sample[name]) == "category" and 2 <= counts[name] <= most]
+    usable = [name for name in sample if name in (*measured, *labels)]
+    if len({*measured, classes} - {None}) > 1 or len(usable) < 2:
+        return None
+    target = classes or next(name for name in reversed(usable) if column_kind(sample[name]) != "date")
+    return target, next(name for name in (*measured, *labels) if name != target)
 
 
 def _levels(values: np.ndarray) -> int:

@@ -197,3 +197,11 @@ def test_high_accuracy_on_a_rare_class_is_not_praised():
 def test_a_target_that_cannot_be_learned_is_refused_with_its_cause(labels, cause):
     with pytest.raises(core.InputError, match=cause):
         core.fit(pd.DataFrame({"x": np.arange(12.0) ** 2, "y": labels}), target="y")
+
+
+def test_trials_at_a_few_doses_are_not_held_out_a_dose_at_a_time():
+    dose = np.repeat([1.0, 2, 4, 8, 16], 20)
+    died = np.random.default_rng(0).logistic(size=100) < 2 * np.log(dose / 4)
+    result = core.fit(pd.DataFrame({"dose": dose, "died": died}), target="died")
+    assert result.dataset.groups is None
+    assert result.verdict.kind == "good fit"

@@ -12,7 +12,7 @@ from core.objective.losses.loss import Loss
 from core.objective.metrics import Scores
 from core.support.arrays import Floats
 
-_TINY = 1e-300
+_TINY, _ROUNDING = 1e-300, 1e-13
 
 
 class Poisson(Loss, frozen=True, kw_only=True, tag="poisson"):
@@ -59,7 +59,8 @@ class Poisson(Loss, frozen=True, kw_only=True, tag="poisson"):
 
     def error(self, predicted: Floats, y: Floats) -> Floats:
         with np.errstate(invalid="ignore"):
-            return 2 * np.maximum(y * (_log(y) - _log(predicted)) + (predicted - y), 0.0)
+            deviance = 2 * (y * (_log(y) - _log(predicted)) + (predicted - y))
+            return np.where(deviance < _ROUNDING * y, 0.0, deviance)  # so that exact fits tie
 
     def readable(self, mean_error: Floats | float) -> Floats | float:
         return mean_error
