@@ -17,7 +17,7 @@ from core.optimizers.problem import Problem
 from core.support.arrays import Floats, Indices
 from core.tables import column_kind
 
-MOST_POINTS = 400  # a browser's time goes into markers
+MOST_POINTS = 300  # a browser's time goes into markers
 MOST_LEVELS = 12
 _WORTH_SAMPLING = 2  # times as many rows
 _CURVE_POINTS = 160

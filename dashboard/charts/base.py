@@ -46,7 +46,7 @@ def figure(data: list[Spec], x: Spec, y: Spec, height: int = 340, frames: Sequen
         "template": {"layout": {}},
         "height": height,
         # Plotly draws everything a second time if it has to widen a margin, so these leave room enough.
-        "margin": {"l": 52 + _LETTER_WIDTH * _longest_tick(y), "r": 14, "t": 36, "b": 62},
+        "margin": {"l": 52 + _LETTER_WIDTH * _longest_tick(y), "r": 14, "t": 42, "b": 62},
         "legend": LEGEND,
         "hovermode": "closest",
         "xaxis": x,

@@ -46,20 +46,20 @@ def sections_of(fit: Fit) -> dict[str, Callable[[Fit], None]]:
 fit = current_fit()
 verdict = results.verdict_of(fit)
 results.show_verdict(verdict)
-residuals.offer_to_exclude(fit)
-outliers.offer_huber(fit)
-story = "" if fit.problem.degree is not None else fit.search.story
-remarks = " ".join([story, *fit.notes]).strip()
 above = st.container()
 left, right = st.columns([3, 2])
-if remarks:
-    (above if len(remarks) <= LONGEST_ABOVE_THE_CHARTS else st).caption(literal(remarks))
-with above:
-    features.offer_other_columns(fit, verdict)
 with left:
     (classes if fit.dataset.classes else main_charts).data_chart(fit)
 with right:
     main_charts.descent_chart(fit)
+with above:  # after the charts, so that the browser draws them meanwhile
+    residuals.offer_to_exclude(fit)
+    outliers.offer_huber(fit)
+story = "" if fit.problem.degree is not None else fit.search.story
+if remarks := " ".join([story, *fit.notes]).strip():
+    (above if len(remarks) <= LONGEST_ABOVE_THE_CHARTS else st).caption(literal(remarks))
+with above:
+    features.offer_other_columns(fit, verdict)
 
 if model := fit.model:
     results.show_equation(model)
