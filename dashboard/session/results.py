@@ -34,10 +34,6 @@ class Loaded:
         corrected = edits.corrected(table.frame)
         return cls(table, corrected, edits.included(corrected))
 
-    @property
-    def doubts(self) -> dict[str, str]:
-        return self.table.doubts
-
     @cached_property
     def description(self) -> pd.DataFrame:
         return describe_columns(self.corrected)
