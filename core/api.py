@@ -11,13 +11,14 @@ import pandas as pd
 from core.curves.feature_choice import with_features
 from core.dataset.cache import remembered
 from core.dataset.dataset import Dataset
+from core.dataset.suggest import suggest_columns
 from core.errors import InputError
 from core.explain.ratios import ratio_table
 from core.explain.verdict import Verdict, judge
 from core.model.fitted import Fitted
 from core.settings import DEFAULTS, Settings
 from core.support.watch import Watch
-from core.tables import Table, as_table, suggest_columns
+from core.tables import Table, as_table
 from core.validation.opening import all_or_best_one
 from core.validation.sweep import Sweep, sweep_polynomials
 

@@ -7,11 +7,11 @@ import pandas as pd
 import plotly.io
 
 from core import Fit, explain
+from core.dataset.edits import Edits
 from core.explain import Verdict
 from core.export import equation
 from core.support.wording import counted, figure
 from core.tables import Table
-from core.tables.edits import Edits
 from dashboard import pictures
 from dashboard.charts.base import Figure
 from dashboard.charts.class_scores import held_out_charts

@@ -7,9 +7,9 @@ import pandas as pd
 import plotly.data
 
 from core import InputError, Settings
+from core.dataset.samples import textbook_table
 from core.storage.project import Project, Sample
 from core.tables import Table
-from core.tables.samples import textbook_table
 from dashboard import made_up, made_up_classes
 
 GENERATED = "generated"

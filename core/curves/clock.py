@@ -9,8 +9,8 @@ import numpy as np
 from core.curves.expression import Expression, call, evaluate, input_at, total
 from core.dataset.features import SECONDS_IN, Feature
 from core.dataset.time import division_of, place_of
+from core.dataset.years import holds_time
 from core.support.arrays import Floats
-from core.tables.years import holds_time
 
 DAY = 86_400  # seconds
 _EPOCH = np.datetime64(0, "ms")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from core.dataset.choosing import choose_features
 from core.dataset.features import Feature, as_numbers, category_feature, date_feature
 from core.dataset.leaks import restating_columns
 from core.dataset.numbered_levels import numbered_levels
@@ -13,7 +14,7 @@ from core.limits import MAX_LEVELS
 from core.settings import AUTO, Settings
 from core.support.arrays import EPSILON, Floats, Indices
 from core.support.wording import counted
-from core.tables import ColumnFormat, Table, choose_features, column_kind
+from core.tables import ColumnFormat, Table, column_kind
 
 _LARGEST_VALUE = 1e100  # squares of squares must stay finite
 _POOLING_CURVES = (AUTO, "additive")

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from core.dataset.choosing import id_columns
 from core.dataset.columns import Columns
 from core.dataset.numbered_levels import is_quantity
 from core.dataset.rows import sample_places
 from core.errors import InputError
 from core.settings import AUTO, Settings
 from core.support.arrays import Indices
-from core.tables import column_kind, id_columns
+from core.tables import column_kind
 
 _FEWEST_GROUPS = 4  # with fewer, no curve could be both fitted and checked
 _FEW_SETTINGS = 30

@@ -8,10 +8,10 @@ import pandas as pd
 
 from core.dataset.features import Feature, as_numbers
 from core.dataset.serial import has_serial_errors, is_one_wave, repeating_period
+from core.dataset.years import holds_time
 from core.settings import AUTO, Settings
 from core.support.arrays import Floats
 from core.tables import column_kind
-from core.tables.years import holds_time
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # A column that divides the years or the dates of another: its name, and the range of its values.

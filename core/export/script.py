@@ -7,10 +7,10 @@ from dataclasses import fields
 
 import pandas as pd
 
+from core.dataset.edits import as_written
 from core.export.table import safe_csv
 from core.settings import DEFAULTS, Settings
 from core.tables import ReadOptions, column_kind
-from core.tables.edits import as_written
 
 _SCRIPT = '''\
 """Repeats a Descent Lab fit, saves the model and prints its equation."""

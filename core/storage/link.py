@@ -8,6 +8,8 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 from urllib.parse import urlencode
 
+from core.dataset.edits import Edits, as_written
+from core.dataset.samples import CURVE_SPECS, Curve
 from core.errors import InputError
 from core.limits import HOSTED, Limits
 from core.model import Model
@@ -17,8 +19,6 @@ from core.storage.project import Absent, Project, Sample, Upload, view_from
 from core.storage.stored import check_version, reading, require
 from core.storage.upgrade import VERSION, upgrade
 from core.tables import ReadOptions, Table, column_kind
-from core.tables.edits import Edits, as_written
-from core.tables.samples import CURVE_SPECS, Curve
 
 LONGEST_LINK = 6_000  # proxies refuse more
 _LONGEST_EDITS = 3_000

@@ -9,6 +9,8 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from core.dataset.edits import Edits
+from core.dataset.samples import Curve
 from core.errors import InputError
 from core.limits import MEGABYTE, Limits
 from core.settings import DEFAULTS, Settings
@@ -16,8 +18,6 @@ from core.storage.stored import parse_document, reading, require
 from core.storage.upgrade import VERSION
 from core.storage.version1_cells import upgrade_cells
 from core.tables import ReadOptions
-from core.tables.edits import Edits
-from core.tables.samples import Curve
 
 FORMAT = "descentlab-project"
 SUFFIX = ".descentlab"

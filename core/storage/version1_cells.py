@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import pandas as pd
 
+from core.dataset.edits import Edits
 from core.limits import Limits
 from core.settings import Settings
 from core.tables import ReadOptions, Table, column_kind, level_codes, read_values
-from core.tables.edits import Edits
 from core.tables.reader import read_untyped, typed_table
 
 _SUBTOTALS_UP_TO = 5_000

@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from core import InputError
+from core.dataset.edits import Edits
 from core.storage import link
 from core.storage.project import Absent, Project, Sample
-from core.tables.edits import Edits
 from dashboard.hosting import limits
 from dashboard.samples import GENERATED, sample_project
 from dashboard.session import internals

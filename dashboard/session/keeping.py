@@ -12,11 +12,11 @@ from typing import Any
 
 import core
 from core import Model
+from core.dataset.edits import Edits
 from core.limits import MEGABYTE
 from core.storage.project import FORMAT, Absent, Project, Upload, describe_project, project_from, sample_from, view_from
 from core.storage.stored import parse_document, reading
 from core.storage.upgrade import VERSION
-from core.tables.edits import Edits
 from dashboard.session.work import MOST_PUT_ASIDE, Work
 
 DAYS_KEPT = 7

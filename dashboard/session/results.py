@@ -9,12 +9,12 @@ import pandas as pd
 import core
 from core import Fit, InputError, Settings
 from core.dataset.dataset import Dataset
+from core.dataset.edits import Edits
 from core.dataset.overview import describe_columns
 from core.model.predictions import Predictions
 from core.storage.project import Sample, Upload
 from core.support.watch import Watch
 from core.tables import ReadOptions, Table, column_kind
-from core.tables.edits import Edits
 from dashboard.fair_time import new_watch
 from dashboard.hosting import admit, admit_table, limits, turn_to_read
 from dashboard.samples import sample_table

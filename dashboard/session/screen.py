@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from core import Settings
+from core.dataset.edits import Edits
 from core.storage.project import Project
-from core.tables.edits import Edits
 
 
 @dataclass(eq=False)

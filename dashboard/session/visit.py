@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 
 from core import Fit, InputError, Model, Settings
+from core.dataset.edits import Edits
 from core.settings import DEFAULTS, SPECS
 from core.storage.project import Absent, Project, Upload
 from core.support.watch import Watch
 from core.tables import ReadOptions, Table
-from core.tables.edits import Edits
 from dashboard.hosting import NoRoomError, admit, limits
 from dashboard.session.keeping import Keeper
 from dashboard.session.results import Loaded, Results, read

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from core import Model
+from core.dataset.edits import Edits
 from core.storage.project import Absent, Project, Sample, Upload
-from core.tables.edits import Edits
 
 PAGES = ("Fit", "Data", "Descent", "Validate", "Predict", "Export", "Learn")
 MOST_PUT_ASIDE = 3

@@ -8,10 +8,10 @@ import streamlit as st
 
 from core import InputError
 from core.dataset.overview import left_out_rows
+from core.dataset.samples import CURVE_SPECS
 from core.storage.model_file import FORMAT as MODEL_FORMAT
 from core.storage.project import SUFFIX, TYPED_NAMES, Absent, Sample, Upload, open_project
 from core.support.wording import counted
-from core.tables.samples import CURVE_SPECS
 from dashboard.app_pages.data.typing_in import new_table
 from dashboard.hosting import limits, turn_to_read
 from dashboard.samples import GENERATED, OFFERS, sample_project

@@ -5,11 +5,11 @@ import pytest
 from pytest import approx
 
 import core
+from core.dataset.samples import textbook_table
 from core.explain.lessons import PLANE, SQUARES, TWO_VALLEYS, line_errors, nudged_slopes, several_starts
 from core.explain.panels import three_fits
 from core.export import equation
 from core.support.watch import Watch
-from core.tables.samples import textbook_table
 from tests.outside import outside
 
 PLAIN = {"degree": 1, "scaling": "none", "precondition": False}

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import core
-from core.tables.edits import Edits
+from core.dataset.edits import Edits
 from dashboard.report import report
 
 

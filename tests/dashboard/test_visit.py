@@ -12,11 +12,11 @@ import pytest
 
 import core
 from core import InputError
+from core.dataset.edits import Edits
 from core.settings import SPECS
 from core.storage import link
 from core.storage.project import Absent, Upload, save_project
 from core.tables import ReadOptions
-from core.tables.edits import Edits
 from dashboard.samples import sample_project
 from dashboard.session import keeping
 from dashboard.session.keeping import Keeper

@@ -7,10 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from core import InputError
+from core.dataset.edits import Edits
 from core.storage.project import Project, Upload
 from core.support.wording import counted
 from core.tables import ColumnFormat, Table, column_kind, read_values, why_unreadable
-from core.tables.edits import Edits
 from core.tables.options import KINDS
 from dashboard.session.actions import act, on_change
 from dashboard.session.current import loaded, visit

@@ -1,9 +1,9 @@
 import pytest
 
 import core
+from core.dataset.samples import Curve
 from core.explain.panels import small_sample, three_fits
 from core.support.watch import Watch
-from core.tables.samples import Curve
 
 
 @pytest.mark.parametrize(

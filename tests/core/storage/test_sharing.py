@@ -11,13 +11,13 @@ import pytest
 
 import core
 from core import InputError, Settings
+from core.dataset.edits import Edits
+from core.dataset.samples import Curve
 from core.limits import HOSTED, LOCAL
 from core.settings import SPECS, public_name
 from core.storage import link
 from core.storage.project import Absent, Project, Sample, Upload, open_project, save_project
 from core.tables import ReadOptions
-from core.tables.edits import Edits
-from core.tables.samples import Curve
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 SETTINGS = Settings(

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.dataset.choosing import choose_features, id_columns
 from core.errors import InputError
-from core.tables import as_table, choose_features, column_kind, id_columns, level_codes, read_table
+from core.tables import as_table, column_kind, level_codes, read_table
 from tests.core.tables.test_columns import read
 
 

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.tables import column_kind, read_new_rows, read_table, suggest_columns
+from core.dataset.suggest import suggest_columns
+from core.tables import column_kind, read_new_rows, read_table
 from tests.outside import cases, outside
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.dataset.choosing import choose_features
 from core.errors import InputError
 from core.limits import HOSTED
-from core.tables import choose_features, read_table
+from core.tables import read_table
 from tests.outside import cases, outside
 
 

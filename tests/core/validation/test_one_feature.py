@@ -4,7 +4,7 @@ import pytest
 
 import core
 from benchmarks.bench_tables import bench_table, polynomial_table
-from core.tables import samples
+from core.dataset import samples
 from tests.outside import outside
 
 NOISE = np.random.default_rng(3).standard_normal(6_000)

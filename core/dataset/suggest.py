@@ -5,11 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
+from core.dataset.choosing import holds_ids
+from core.dataset.years import holds_time
 from core.errors import InputError
-from core.tables.choosing import holds_ids
-from core.tables.frames import as_table
-from core.tables.table import Table, column_kind
-from core.tables.years import holds_time
+from core.tables import Table, as_table, column_kind
 
 SAMPLE_ROWS = 2_000
 NEAR_COPY = 0.99  # |correlation| from which two columns may be the same thing twice

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from core.tables.table import Table, column_kind
+from core.tables import Table, column_kind
 
 SAMPLE_ROWS = 20_000
 MANY = 10  # levels; fewer are kinds of thing sooner than individuals

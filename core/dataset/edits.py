@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.tables.options import ReadOptions
-from core.tables.table import column_kind
+from core.tables import ReadOptions, column_kind
 
 Cell = tuple[int, str, float | str | None]  # row, column and value; a date is ISO text
 

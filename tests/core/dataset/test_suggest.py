@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.dataset.suggest import suggest_columns
 from core.errors import InputError
-from core.tables import read_table, suggest_columns
+from core.tables import read_table
 
 COUNT = 5_000
 A, B, NOISE = np.random.default_rng(0).normal(size=(3, COUNT))
