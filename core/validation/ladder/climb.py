@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from core.curves.basis import INTERCEPT, Basis, Term
-from core.dataset.rows import Rows
+from core.dataset.dataset import Dataset
 from core.objective.candidate import Coordinates
 from core.objective.losses.loss import Loss
 from core.objective.losses.poisson import Poisson
@@ -81,10 +81,10 @@ class Rung:
 
 class Climb:
     def __init__(
-        self, shapes: Sequence[Shapes], rows: Rows, training: Indices, held_out: Indices, loss: Loss, watch: Watch
+        self, shapes: Sequence[Shapes], dataset: Dataset, training: Indices, held_out: Indices, loss: Loss, watch: Watch
     ) -> None:
         self._shapes, self._held_out = shapes, held_out
-        self._ridge = Ridge(rows, training, loss, watch)
+        self._ridge = Ridge(dataset.training, training, loss, watch, dataset.groups)
         self._most_columns = _MOST_COLUMNS // len(self._ridge.theta)
         self._bend_price = 0.0
         self.rungs: list[Rung] = []

@@ -14,6 +14,7 @@ from core.dataset.rows import Rows
 from core.objective.losses.loss import Loss
 from core.support.arrays import Floats, Indices
 from core.support.watch import Watch
+from core.validation.ladder.clusters import Clusters
 from core.validation.ladder.pieces import Piece
 
 CLIMBING = "Comparing lines, curves and products"
@@ -30,11 +31,14 @@ _MOST_HALVINGS = 12
 class Ridge:
     """A model that grows. θ is (outputs, 1 + columns), and with more than two classes each class has an output."""
 
-    def __init__(self, rows: Rows, training: Indices, loss: Loss, watch: Watch) -> None:
+    def __init__(self, rows: Rows, training: Indices, loss: Loss, watch: Watch, groups: Indices | None = None) -> None:
         self.training, self.loss, self._watch = training, loss, watch
         self.y = rows.y[training]
         self.weights = np.ones(len(training)) if rows.weights is None else rows.weights[training]
         self.pieces: list[Piece] = []
+        self._clusters = Clusters.among(groups, training)
+        self._overlaps: dict[Piece, float] = {}
+        self._correlation = 0.0  # of the errors within a group
         self.variances, self.freedoms = np.empty(0), np.empty(0)
         self.table = np.ones((1, len(training)))
         constant = np.ravel(loss.baseline(self.y, self.weights))
@@ -60,7 +64,12 @@ class Ridge:
     @property
     def strengths(self) -> Floats:
         """λ for each piece."""
-        return self._working_noise / self.variances
+        return self._working_noise * self._design_effects / self.variances
+
+    @property
+    def _design_effects(self) -> Floats:
+        """How many rows it takes to tell as much about each piece as one independent row would."""
+        return 1 + self._correlation * np.array([self._overlaps.get(piece, 0.0) for piece in self.pieces])
 
     @property
     def _working_noise(self) -> float:
@@ -78,6 +87,8 @@ class Ridge:
         self.pieces += pieces
         for piece, start in zip(pieces, self.starts[-len(pieces) :], strict=False):
             piece.columns.take(self.training, axis=1, out=table[start : start + len(piece)], mode="clip")
+            if self._clusters:
+                self._overlaps[piece] = self._clusters.overlap(table[start : start + len(piece)])
         self.table = table
         # What the noise has hidden so far may show once these explain some of it, and a variance near 0 stays there.
         hidden = self.noise / self._hessian[0, 0, 0, 0]
@@ -126,7 +137,7 @@ class Ridge:
             factor = lapack.dpotrf(covariance[span, span], lower=1)[0]
             scores = lapack.dtrtrs(factor, theta[span], lower=1)[0]
             occam = np.log(np.maximum(factor.diagonal() ** 2 * strengths[place], 1e-300)).sum()
-            noise = self._working_noise * doubt(self.pieces[place])
+            noise = strengths[place] * self.variances[place] * doubt(self.pieces[place])
             return float(scores @ scores / noise + occam) / 2 - prices[place]
 
         kept = np.ones(len(self.pieces), dtype=bool)
@@ -204,6 +215,8 @@ class Ridge:
         return raw[0] if len(raw) == 1 else raw[1:] - raw[0]
 
     def _estimate_noise(self) -> None:
+        if self._clusters:
+            self._correlation = self._clusters.correlation(self.slopes)
         if self.loss.classes:
             self.noise = 1.0
             return

@@ -116,7 +116,7 @@ def _rungs(
     stages = splits if is_settled else [(np.arange(len(rows)), np.arange(0)), *splits]
 
     def climb(stage: int, loss: Loss, rung: str) -> Climb:
-        return Climb(shapes, rows, *stages[stage], loss, watch.part(stage, len(stages))).up_to(rung)
+        return Climb(shapes, dataset, *stages[stage], loss, watch.part(stage, len(stages))).up_to(rung)
 
     def entries(first: Climb, loss: Loss, rung: str) -> list[Entry]:
         whole = first.up_to(rung).rungs[: RUNGS.index(rung) + 1]

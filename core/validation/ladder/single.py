@@ -36,7 +36,7 @@ def best_single(search: Search, watch: Watch) -> BestSingle:
 
     def alone(place: int) -> np.ndarray:
         own = shapes_of([dataset.features[place]], rows.x[[place]])
-        climbs = (Climb(own, rows, *split, loss, watch).up_to("curves") for split in splits)
+        climbs = (Climb(own, dataset, *split, loss, watch).up_to("curves") for split in splits)
         return np.concatenate([climb.rungs[-1].predicted for climb in climbs], axis=-1)
 
     predictions = np.array([*map(alone, contenders), together])

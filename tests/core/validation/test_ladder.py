@@ -194,3 +194,13 @@ def test_a_slice_of_the_real_tables_does_as_well_as_the_best_baselines():
         assert score > case["baselines"]["linear"] - 0.1, case["file"]
         gaps.append(score - max(case["baselines"].values()))
     assert np.mean(gaps) > -0.02
+
+
+def test_a_few_subjects_do_not_count_as_many_rows():
+    def table(subjects, seed):
+        (x, own_noise), (dose, noise) = normal(subjects.max() + 1, 3, seed), normal(len(subjects), 1, seed + 100)
+        frame = x.iloc[subjects].assign(subject=subjects, dose=dose.x0.to_numpy())
+        return frame.assign(y=frame.dose + np.sin(2 * frame.dose) + own_noise[subjects] + 0.3 * noise)
+
+    fits = [core.fit(table(np.repeat(np.arange(15), 20), seed), target="y", groups="subject") for seed in range(4)]
+    assert np.mean([r2(fit.model, table(np.arange(1_000), 9)) for fit in fits]) > 0.42
