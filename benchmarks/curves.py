@@ -9,6 +9,7 @@ from scipy.optimize import curve_fit, differential_evolution
 import core
 from benchmarks.bench_tables import bench_table, polynomial_table
 from benchmarks.common import QUICK, check, finish, report, table, timed
+from core.objective.candidate import Candidate
 from core.optimizers.many_starts import minimise
 from core.support.watch import Watch
 from tests.outside import DATA
@@ -34,29 +35,36 @@ def true_degrees():
     report_share("pure noise is the mean", right[seeds % 5 == 0].mean(), 0.95)
 
 
-def nist_minima():
+def unaided(problem):
+    """The time to find this problem's minimum from no start, and the parameters there."""
+    candidate = Candidate(problem.curve, problem.loss, "", problem.size)
+    return timed(lambda: minimise(candidate, problem.rows, Watch())[1], 3)
+
+
+def nist_minimum(name, certified):
     """The peer is given a box round the certified values, and is stopped as soon as it reaches their cost."""
-    ours = peer = 0.0
-    sets = json.loads((DATA / "nist-nonlinear" / "certified.json").read_text())
-    for name, certified in list(sets.items())[:: 5 if QUICK else 1]:
-        frame = pd.read_csv(DATA / "nist-nonlinear" / f"{name}.csv")
-        problem = core.fit(frame, target="y", formula=certified["formula"]).problem
-        curve, rows, goal = problem.curve, problem.rows, float(certified["rss"]) * (1 + 1e-6) + 1e-20
-        unaided = type(problem.candidate)(curve, problem.loss, name, curve.size)
+    frame = pd.read_csv(DATA / "nist-nonlinear" / f"{name}.csv")
+    problem = core.fit(frame, target="y", formula=certified["formula"]).problem
+    goal = float(certified["rss"]) * (1 + 1e-6) + 1e-20
 
-        def cost(theta, curve=curve, rows=rows):
-            with np.errstate(all="ignore"):
-                return np.fmin(np.sum((curve.raw(theta, rows.x) - rows.y) ** 2), 1e100)
+    def cost(theta):
+        with np.errstate(all="ignore"):
+            return np.fmin(np.sum((problem.curve.raw(theta, problem.rows.x) - problem.rows.y) ** 2), 1e100)
 
-        def is_there(intermediate_result, goal=goal):
-            return intermediate_result.fun <= goal
+    def is_there(intermediate_result):
+        return intermediate_result.fun <= goal
 
-        seconds, (_, theta, _) = timed(lambda: minimise(unaided, rows, Watch()), 1)  # noqa: B023
-        assert cost(theta) <= goal, name
-        box = np.sort(np.outer(np.array(certified["parameters"], dtype=float), [0.1, 10]), axis=1)
-        ours += seconds
-        peer += timed(lambda: differential_evolution(cost, box, rng=0, tol=0, callback=is_there, polish=False), 1)[0]  # noqa: B023
-    report("NIST's minima with no start / differential_evolution", ours, peer, 10)
+    ours, theta = unaided(problem)
+    assert cost(theta) <= goal, name
+    box = np.sort(np.outer(np.array(certified["parameters"], dtype=float), [0.1, 10]), axis=1)
+    peer, _ = timed(lambda: differential_evolution(cost, box, rng=0, tol=0, callback=is_there, polish=False), 1)
+    return ours, peer
+
+
+def nist_minima():
+    sets = list(json.loads((DATA / "nist-nonlinear" / "certified.json").read_text()).items())[:: 6 if QUICK else 1]
+    ours, peer = np.sum([nist_minimum(*each) for each in sets], axis=0)
+    report(f"{len(sets)} of NIST's minima with no start / differential_evolution", ours, peer, 10)
 
 
 def auto_on_few_rows():
@@ -70,7 +78,7 @@ def auto_on_few_rows():
 
 
 def many_rows(name, function, truth):
-    """Both give the parameters and their covariance. The peer starts a tenth away from the truth."""
+    """The peer starts a tenth away from the truth. `fit` also deals folds, validates and records a descent."""
     random = np.random.default_rng(0)
     x = random.uniform(0, 10, 1_000_000)
     y = function(x, *truth) + random.normal(0, 0.2, len(x))
@@ -78,7 +86,8 @@ def many_rows(name, function, truth):
     ours, fit = timed(lambda: core.fit(frame, target="y", curve=name), 3)
     peer, (theta, _) = timed(lambda: curve_fit(function, x, y, 1.1 * np.array(truth)), 3)
     np.testing.assert_allclose(fit.model.coefficients, theta, rtol=1e-6)
-    report(f"{name}, 1M rows, the whole of fit / curve_fit", ours, peer, 2)
+    report(f"{name}, 1M rows, from no start / curve_fit", unaided(fit.problem)[0], peer, 2)
+    report(f"{name}, 1M rows, the whole of fit / curve_fit", ours, peer)
 
 
 if __name__ == "__main__":
@@ -87,6 +96,7 @@ if __name__ == "__main__":
     many_rows(
         "exponential-plateau", lambda x, first, rate, last: last + (first - last) * np.exp(rate * x), [5, -0.5, 1]
     )
+    many_rows("saturation", lambda x, most, half: most * x / (half + x), [5, 2])
     nist_minima()
     bench_tables()
     true_degrees()

@@ -53,7 +53,12 @@ class Formula(Curve, frozen=True, kw_only=True, tag="formula"):
         table = np.empty((self.size, x.shape[1]))
         for row, values in zip(table, evaluate(self.slopes, x, parameters), strict=True):
             row[:] = values
-        return without_gaps(table)
+        return close_gaps(table)
+
+    def blocks(self, rows: int) -> list[slice]:
+        """Longer than a linear curve's, since each one costs a walk over the tree."""
+        size = max(2**16 // (self.size + 1), 2_048)
+        return [slice(start, start + size) for start in range(0, rows, size)]
 
     def expression(self, parameters: Floats) -> Expression:
         return substituted(self.tree, lambda leaf: number(parameters[leaf.place]) if leaf.op == "parameter" else leaf)
@@ -90,7 +95,9 @@ def slope_of(tree: Expression, place: int) -> Expression:
     return derivative(tree, parameter_at(place))
 
 
-def without_gaps(slopes: Floats) -> Floats:
-    """The chain rule gives 0·∞ or ∞/∞ where a curve is flat, as at a dose of zero. The slope there is 0."""
+def close_gaps(slopes: Floats) -> Floats:
+    """The chain rule gives 0·∞ or ∞/∞ where a curve is flat, as at a dose of zero. The slope there is 0. In place."""
     with np.errstate(all="ignore"):
-        return slopes if np.isfinite(slopes.sum()) else np.where(np.isfinite(slopes), slopes, 0.0)
+        if not np.isfinite(slopes.sum()):
+            slopes[~np.isfinite(slopes)] = 0.0
+    return slopes

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from core.curves.expression import evaluate
-from core.curves.formula import Formula, without_gaps
+from core.curves.formula import Formula, close_gaps
 from core.dataset.rows import Rows
 from core.objective.losses.loss import Loss
 from core.objective.on_rows import RowObjective
@@ -61,12 +61,17 @@ class FormulaObjective(RowObjective):
             for row, values in zip(table, evaluate([*curve.slopes, curve.tree], rows.x, theta), strict=True):
                 row[:] = values
             with np.errstate(all="ignore"):
-                total += float(rows.weighted(self.loss.value(table[-1], rows.y)).sum())
+                if not self.loss.is_least_squares:
+                    total += float(rows.weighted(self.loss.value(table[-1], rows.y)).sum())
                 table[-1], weights = working_residuals(self.loss, table[-1], rows)
+                close_gaps(table[:-1])
                 if weights is not None:
                     table *= np.sqrt(weights)
-            factors.append(triangular_factor(without_gaps(table).T))
-        factor = triangular_factor(np.vstack(factors))
+                factors.append(triangular_factor(table.T))
+        with np.errstate(all="ignore"):
+            factor = triangular_factor(np.vstack(factors))
+            if self.loss.is_least_squares:
+                total = float(factor[:, -1] @ factor[:, -1]) / 2
         return total if np.isfinite(total) and np.isfinite(factor).all() else np.inf, factor
 
 

@@ -54,7 +54,7 @@ def lowest_minimum(curve: Formula, loss: Loss, rows: Rows, watch: Watch, thoroug
     """To a few digits, on a sample of many rows. None if no start gives a number in every row."""
     conditions = curve.conditions + slower_than_the_rows(curve, rows.x[:, :100_000])
     rows = _spread(rows, _WARM_UP_ROWS)
-    if thorough:  # so that the rows' order, and with it the seed of the folds, makes no difference
+    if thorough and len(rows) <= _JUDGING_ROWS:  # so that the seed of the folds, which orders them, makes no difference
         rows = rows[np.lexsort([rows.y, *rows.x])]
     problem, weights = _least_squares(curve, loss, _with_extremes(rows, _SEARCH_ROWS), conditions)
     random = np.random.default_rng(0)
@@ -192,9 +192,9 @@ def _with_extremes(rows: Rows, most: int) -> Rows:
     """A sample that cannot miss a narrow peak, or the ends of x. The weights make it stand for all the rows."""
     if len(rows) <= most:
         return rows
-    by_y = np.argsort(rows.y)
+    by_y = np.argpartition(rows.y, [_EXTREME_ROWS, -_EXTREME_ROWS])
     extreme = np.unique([*by_y[:_EXTREME_ROWS], *by_y[-_EXTREME_ROWS:], *rows.x.argmin(axis=1), *rows.x.argmax(axis=1)])
-    others = np.setdiff1d(np.arange(len(rows)), extreme, assume_unique=True)
+    others = np.delete(np.arange(len(rows)), extreme)
     drawn = np.random.default_rng(0).choice(others, min(most, len(others)), replace=False)
     sample = rows[np.concatenate([extreme, drawn])]
     stands_for = np.concatenate([np.ones(len(extreme)), np.full(len(drawn), len(others) / len(drawn))])

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from core.curves.expression import Expression, evaluate
-from core.curves.formula import Formula, slope_of, without_gaps
+from core.curves.formula import Formula, close_gaps, slope_of
 from core.support.arrays import Floats
 
 _RIDGE = 1e-14  # on a unit diagonal, so that no system is singular
@@ -79,7 +79,7 @@ class Separable:
             if not len(moving):
                 break
             at, before, own_weights = theta[moving], cost[moving], weights[moving] if len(weights) > 1 else weights
-            jacobian = without_gaps(self._table(self.curve.slopes, at.T[..., None], len(at)))
+            jacobian = close_gaps(self._table(self.curve.slopes, at.T[..., None], len(at)))
             with np.errstate(all="ignore"):
                 hessian, downhill = _normal_equations(jacobian, residuals[moving], own_weights)
                 step = solve_normal(hessian, downhill, damping[moving, None] * is_damped)

@@ -61,7 +61,7 @@ def _form_of(tree: Expression, size: int, inputs: int) -> _Form:
     ]
     bases = [node.operands[0] for node in [tree, *inner] if node.op == "power" and node.operands[1].places("input")]
     return _Form(
-        np.linalg.lstsq(system[:, :size], -system[:, size:])[0],
+        np.linalg.lstsq(system[:, :size], -system[:, size:])[0].astype(np.float64),
         tuple(offsets),
         tuple(place for base in bases for place in base.places("parameter") if base.op == "parameter"),
     )

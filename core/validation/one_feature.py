@@ -147,7 +147,9 @@ def _errors_are_shares(plain: Search, on_logs: Search) -> bool:
     def deviance(chosen: Scored) -> float:
         spare = len(y) - chosen.candidate.complexity
         variance = chosen.train_error * len(y) / spare if spare >= 1 else np.inf
-        return len(y) * np.log(max(variance, 1e-300)) + 2 * chosen.candidate.complexity
+        # A free curve can pass through the few largest y. The folds see that, but the worst only tests extrapolation.
+        held_out = np.nan_to_num(np.sort(chosen.fold_errors)[:-1].sum()) / plain.fold_sizes.sum()
+        return len(y) * np.log(max(variance, held_out, 1e-300)) + 2 * chosen.candidate.complexity
 
     if on_logs.chosen.degree == 0:
         return False

@@ -72,7 +72,8 @@ class Folds:
             return self._refitted(curve, loss.response(self.rows.y), optimum, steps)
         raw = curve.raw(optimum, self.rows.x)
         residuals, weights = working_residuals(loss, raw, self.rows)
-        folds = replace(self, rows=replace(self.rows, weights=weights), weights=(self.weights > 0) * weights)
+        rows = replace(self.rows, weights=weights)
+        folds = replace(self, rows=rows, weights=rows.weighted(1.0 * (self.weights > 0)))
         return folds._refitted(curve, raw + residuals, optimum, steps)
 
     def _refitted(self, curve: Formula, y: Floats, optimum: Floats, steps: int) -> Floats:
