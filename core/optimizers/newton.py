@@ -44,6 +44,11 @@ class _Point:
         total, factor = objective.loss_and_quadratic(theta)
         return cls(theta, total + float(objective.penalty.value(theta)), factor)
 
+    @property
+    def least_gain(self) -> float:
+        """What rounding alone can promise, where the curve fits exactly."""
+        return 1e-29 * float(self.factor[:, -1] @ self.factor[:, -1])
+
 
 def minimise(objective: RowObjective, start: Floats, watch: Watch, tolerance: float = EXACT) -> Floats:
     """θ at the minimum. A start of all zeros stands for no idea, and a better one is found."""
@@ -64,7 +69,7 @@ def minimise_with_scale(
         objective = objective.rescaled(theta)
         here = _Point.at(theta, objective)
         aim, gain = newton_step(here.factor, objective.penalty, theta)
-        if not gain > tolerance * here.cost + 1e-29 * float(here.factor[:, -1] @ here.factor[:, -1]):
+        if not gain > tolerance * here.cost + here.least_gain:
             break
         theta = aim
     return objective, theta
@@ -101,7 +106,7 @@ def _descend(objective: RowObjective, here: _Point, watch: Watch, tolerance: flo
         slow_steps = slow_steps + 1 if 0.1 < rate < 0.9 and may_run_away else 0
         if slow_steps > 5 and gain < 1e-9 * max(here.cost, 1.0):
             break
-        if gain * max(rate, tolerance**0.5) <= tolerance * here.cost and slow_steps < 2:
+        if gain * max(rate, tolerance**0.5) <= tolerance * here.cost + here.least_gain and slow_steps < 2:
             return aim
         if rate == 1 and not has_fallen:
             return here.theta  # only rounding is left

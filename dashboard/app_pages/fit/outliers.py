@@ -4,13 +4,17 @@ import streamlit as st
 
 from core import Fit, explain
 from core.support.wording import counted, figure
+from dashboard.app_pages.fit import residuals
 from dashboard.session.actions import act
 from dashboard.session.current import visit, working
 
 
-def offer_huber(fit: Fit) -> None:
+def offer_remedies(fit: Fit) -> None:
+    """One outlier may be a slip to exclude. Of several, naming only the worst would mislead."""
     with working() as watch:
         pull = explain.outliers_pull(fit, watch)
+    if pull is None or pull.count == 1:
+        residuals.offer_to_exclude(fit)
     if pull is None:
         return
     rows = counted(pull.count, "row") if pull.count else f"about {figure(100 * pull.share, 2)}% of the rows"

@@ -53,8 +53,7 @@ with left:
 with right:
     main_charts.descent_chart(fit)
 with above:  # after the charts, so that the browser draws them meanwhile
-    residuals.offer_to_exclude(fit)
-    outliers.offer_huber(fit)
+    outliers.offer_remedies(fit)
 story = "" if fit.problem.degree is not None else fit.search.story
 if remarks := " ".join([story, *fit.notes]).strip():
     (above if len(remarks) <= LONGEST_ABOVE_THE_CHARTS else st).caption(literal(remarks))

@@ -22,8 +22,8 @@ def probability(words: DeltaGenerator, picture: DeltaGenerator) -> None:
     assert fit.model and straight
     with words:
         st.markdown(
-            "Write *no* as 0 and *yes* as 1, and a line through the points looks like a chance of passing. But it "
-            "runs below 0 and above 1. So let the line give the **log-odds** z, and bend it into a probability:"
+            "Write *no* as 0 and *yes* as 1, and a line through the points looks like a chance of passing. But "
+            "nothing keeps it between 0 and 1. So let the line give the **log-odds** z, and bend it into a probability:"
         )
         st.latex(r"z = \theta_0 + \theta_1 x \qquad p = \frac1{1 + e^{-z}}")
         st.markdown("The loss is −log of the probability given to what really happened. Descent works as before.")
