@@ -11,6 +11,9 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 import core
 from benchmarks.common import QUICK, check, finish, report, timed
+from core.optimizers.solve import solve
+from core.support.watch import Watch
+from core.validation.sweep import dataset_loss, polynomial_candidates
 
 ROWS = 200_000 if QUICK else 1_000_000
 LAMBDAS = np.geomspace(1e-4, 1e4, 10)  # LogisticRegressionCV's own
@@ -39,6 +42,12 @@ def terms_of(frame, features, degree):
     return StandardScaler().fit_transform(PolynomialFeatures(degree, include_bias=False).fit_transform(x))
 
 
+def coefficients_only(frame, features, degree):
+    dataset = core.prepare(frame, target="y", features=features, degree=degree)
+    loss = dataset_loss(dataset, dataset.settings)
+    return solve(polynomial_candidates(dataset, dataset.settings, loss, [degree], [0.0])[0], dataset, Watch())
+
+
 def one_fit(feature_count, degree):
     """Ours also validates by 10 folds, scores both sets of predictions, descends and gives standard errors."""
     frame, features = labelled(ROWS, feature_count)
@@ -49,6 +58,8 @@ def one_fit(feature_count, degree):
         np.testing.assert_allclose(result.problem.optimum[1:], np.ravel(peer.coef_), atol=1e-4)
     fastest = min(times, key=times.get)
     report(f"logistic, {ROWS:,} rows, {feature_count} features, degree {degree} / {fastest}", ours, times[fastest], 2)
+    bare, _ = timed(lambda: coefficients_only(frame, features, degree), 3)
+    report("  the coefficients alone, which is all that the peer gives", bare, times[fastest])
 
 
 def choosing_lambda():

@@ -164,7 +164,9 @@ def test_the_threshold_moves_the_scores_and_is_saved_with_no_refit(tmp_path):
     assert eager.validation.recall > usual.validation.recall
     eager.model.save(tmp_path / "model.json")
     frame = labelled(50, seed=3)
-    assert (core.load_model(tmp_path / "model.json").predict(frame) == (usual.model.predict_proba(frame)[:, 1] >= 0.2)).all()
+    assert (
+        core.load_model(tmp_path / "model.json").predict(frame) == (usual.model.predict_proba(frame)[:, 1] >= 0.2)
+    ).all()
 
 
 def test_leaving_out_each_of_many_rows_is_refused():
