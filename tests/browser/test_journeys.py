@@ -142,7 +142,7 @@ def test_an_engineer_finds_the_bad_standard_and_gets_x_from_y(visitor):
 
 
 def test_column_names_stay_text_everywhere(visitor, server, tmp_path):
-    names = ["![x](y)", "<b>", "$a$", "=1+1", "价格", ":red[z] :up: www.a.org"]
+    names = ["![x](y)", "<b>", "$a$", "=1+1", ":red[z]", "价格", ":up: www.a.org"]
     frame = noisy_table(60, features=names[:-1]).rename(columns={"y": names[-1]})
     frame["</script>"] = ["<i>u</i>", "*v*"] * 30
     app = visitor()
