@@ -50,6 +50,8 @@ def _judge_descent(fit: Fitted) -> Verdict:
         growth = "overflowed at the first step"
         if history.steps:
             growth = f"went from {figure(history.costs[0])} to {figure(history.costs[-1])} in {steps}"
+        if history.steps and history.costs[-1] < history.costs[0]:  # a loss with a bounded slope cannot run away
+            growth = f"still jumps about above its optimum, {optimum}, after {steps}"
         return Verdict(run.status, f"the learning rate {rate:g} is too large, and the cost {growth}. {limit}", remedy)
     if settings.textbook and settings.max_iterations == history.steps:
         thetas = [f"{name} = {figure(value, 7)}" for name, value in zip(theta_names(problem), run.theta, strict=True)]

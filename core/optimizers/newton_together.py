@@ -29,7 +29,7 @@ def minimise_together(
             to_parameters.T @ [weighted_products(terms, each, rows.weights) for each in curvatures] @ to_parameters
         )
         hessians[:, diagonal, diagonal] += ridges + 1e-12 * hessians[:, diagonal, diagonal] + 1e-300
-        steps: Floats = np.linalg.solve(hessians, gradients[..., None])[..., 0]
+        steps = np.asarray(np.linalg.solve(hessians, gradients[..., None])[..., 0], dtype=np.float64)
         return steps, np.vecdot(steps, gradients) / 2
 
     with np.errstate(over="ignore", invalid="ignore"):
