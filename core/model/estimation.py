@@ -64,7 +64,7 @@ def estimate_uncertainty(
     if uncertainty is None:
         return from_validation(problem, search, total_loss) if problem.lambda_ else None, notes
     findings: list[str] = []
-    is_noisy = uncertainty.sd > 1e-12 * problem.y_spread
+    is_noisy = problem.y_spread > 0 and uncertainty.sd > 1e-12 * problem.y_spread
     if is_noisy and not problem.loss.classes:
         uncertainty, findings = _with_findings(uncertainty, problem, search)
     method = uncertainty.method
