@@ -73,9 +73,10 @@ def test_every_command_and_snippet_runs(page, tmp_path, monkeypatch):
         if kind == "python":
             exec(text, names)
             continue
-        words, _, output = text.partition(" > ")
-        with open(output.strip() or "printed.txt", "w", encoding="utf-8") as printed, redirect_stdout(printed):
-            assert main(shlex.split(words, comments=True)[1:]) == 0, text
+        words = shlex.split(text, comments=True)[1:]
+        words, output = (words[:-2], words[-1]) if ">" in words else (words, "printed.txt")
+        with open(output, "w", encoding="utf-8") as printed, redirect_stdout(printed):
+            assert main(words) == 0, text
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
