@@ -13,6 +13,7 @@ from core.errors import InputError
 from core.limits import MAX_LEVELS
 from core.settings import AUTO, Settings
 from core.support.arrays import EPSILON, Floats, Indices
+from core.support.threads import MANY_ROWS, in_threads
 from core.support.wording import counted
 from core.tables import ColumnFormat, Table, column_kind
 
@@ -75,27 +76,32 @@ class Columns:
 
         Only those rows decide anything; the rest are the test set.
         """
-        features: list[Feature] = []
         x = np.empty((len(self.features), len(positions)))
-        for name in self.features:
-            column, values = self.table.frame[name], x[len(features)]
+
+        def encode_one(place: int) -> Feature:
+            name, values = self.features[place], x[place]
             feature = self._feature(name, positions[:training], name in logged)
-            feature.encode(column).take(positions, out=values, mode="clip")
+            feature.encode(self.table.frame[name]).take(positions, out=values, mode="clip")
             if name in self.filled:
                 values[np.isinf(values)] = np.nan
             feature = feature.with_range(values[:training], fills=name in self.filled)
             # Without pooling, a level that only the test set has is scored as the reference level.
-            np.nan_to_num(values[training:] if feature.fill is None else values, copy=False, nan=feature.fill or 0.0)
+            gaps = values[training:] if feature.fill is None else values
+            gaps[np.isnan(gaps)] = feature.fill or 0.0
             check_size(name, feature.low, feature.high)
-            if _differ(feature.low, feature.high):
-                features.append(feature)
+            return feature
+
+        places = range(len(self.features))
+        encoded = in_threads(encode_one, places) if len(positions) >= MANY_ROWS else list(map(encode_one, places))
+        varying = [place for place in places if _differ(encoded[place].low, encoded[place].high)]
+        features = [encoded[place] for place in varying]
         if not features:
             subject = "the only feature is" if len(self.features) == 1 else "every feature is"
             raise InputError(
                 f"No slope can be fitted, because {subject} constant: {self.features[0]!r} has the same value in every "
                 "row. Choose a column that varies."
             )
-        return tuple(features), x[: len(features)]
+        return tuple(features), x if len(features) == len(x) else x[varying]
 
     def _feature(self, name: str, training: Indices, is_logged: bool) -> Feature:
         column, kind = self.table.frame[name], column_kind(self.table.frame[name])

@@ -15,6 +15,7 @@ from core.objective.objective import Objective
 from core.objective.penalty import Penalty
 from core.objective.qr_factor import triangular_factor
 from core.support.arrays import Floats
+from core.support.threads import in_threads, shares_of
 
 _MOST_CELLS_KEPT = 2_000_000  # of the term matrix
 _MANY_ROWS, _ROWS_TO_JUDGE_TERMS = 16_384, 4_096
@@ -155,6 +156,13 @@ class RowObjective(Objective):
 
     def sums(self, theta: Floats, whitening: Floats | None = None) -> tuple[float, Floats, Floats]:
         """The total loss, and its gradient and Hessian in the curve's parameters, or in whitened ones."""
+        if len(shares := shares_of(self.m)) < 2:
+            return self._sums(theta, whitening)
+        each = in_threads(lambda share: self.on(self.rows[share])._sums(theta, whitening), shares)
+        totals, gradients, hessians = zip(*each, strict=True)
+        return sum(totals), np.sum(gradients, axis=0), np.sum(hessians, axis=0)
+
+    def _sums(self, theta: Floats, whitening: Floats | None) -> tuple[float, Floats, Floats]:
         size = self.loss.outputs * self.curve.size
         total, gradient, hessian = 0.0, np.zeros(size), np.zeros((size, size))
         whitener = None if whitening is None else lapack.dtrtri(whitening)[0].T

@@ -14,6 +14,7 @@ from core.support.watch import Watch
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+MANY_ROWS = 80_000  # from here, one pass over them is worth sharing
 _MOST_THREADS = 4
 _SECONDS_BETWEEN_TICKS = 0.05
 _WORTH_IT_FROM_ROWS, _WORTH_IT_FROM_TERMS = 20_000, 64  # finding the libraries takes longer than a small job
@@ -24,6 +25,12 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
         return list(map(work, items))
     with _pool() as pool:
         return list(pool.map(work, items))
+
+
+def shares_of(rows: int) -> list[slice]:
+    """One run of the rows for each thread, or a single one where they are few."""
+    size = math.ceil(rows / (_thread_count() if rows >= MANY_ROWS else 1)) or 1
+    return [slice(start, start + size) for start in range(0, rows, size)]
 
 
 def side_by_side(
@@ -62,7 +69,11 @@ def one_blas_thread(rows: int, terms: int = 0) -> AbstractContextManager[Any]:
 
 
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    return ThreadPoolExecutor(_thread_count())
+
+
+def _thread_count() -> int:
+    return min(os.cpu_count() or 1, _MOST_THREADS)
 
 
 @cache
