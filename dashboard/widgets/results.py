@@ -15,7 +15,7 @@ from dashboard.session.current import literal, visit, working
 from dashboard.session.sharing import file_stem
 from dashboard.widgets.inputs import choice
 
-_LONGEST_IN_SIGHT = 900, 8  # characters and lines of code, beyond which it scrolls
+_LINE_LENGTH = 110  # characters of code, on a desktop
 _SCORE_HELP = {
     "R²": "The share of the target's variation that the model explains",
     "RMSE": "The typical miss, on the scale that the target is fitted on",
@@ -74,10 +74,10 @@ def show_equation(model: Model) -> None:
         st.caption(literal(model.shortfall))
 
 
-def show_code(code: str) -> None:
-    characters, lines = _LONGEST_IN_SIGHT
-    is_long = len(code) > characters or code.count("\n") >= lines
-    st.code(code, language=None, wrap_lines=True, height=200 if is_long else "content")
+def show_code(code: str, most_lines: int = 8) -> None:
+    """Any more than that scrolls."""
+    lines = sum(1 + len(line) // _LINE_LENGTH for line in code.split("\n"))
+    st.code(code, language=None, wrap_lines=True, height=25 * most_lines if lines > most_lines else "content")
 
 
 def download_model(model: Model) -> None:

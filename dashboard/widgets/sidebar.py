@@ -160,7 +160,7 @@ class Controls:
             "Row weights",
             _key("weights"),
             in_use,
-            lambda option: visit().change(**DEFAULTS.pick(_WEIGHT_TITLES) | dict([option])),
+            _set_weights,
             options=options,
             format_func=lambda option: _WEIGHT_TITLES[option[0]].format(option[1]),
             help="How much each row counts. A column of SDs gives 1/SD² and error bars. 1/y2 is 1/y².",
@@ -249,6 +249,13 @@ def _choose_curve(name: str) -> None:
     numbers = [each for each in visit().settings.features if each in loaded().columns_of("number")]
     names = [each if each.isidentifier() else f"`{each}`" for each in numbers] or ["x"]
     visit().change(formula=" + ".join(["b0", *(f"b{place}*{each}" for place, each in enumerate(names, 1))]))
+
+
+def _set_weights(option: tuple[str, str]) -> None:
+    """A column that weighs the rows is no feature, unless it is the only one."""
+    (name, value), features = option, visit().settings.features
+    others = [each for each in features if name == "weighting" or each != value]
+    visit().change(**DEFAULTS.pick(_WEIGHT_TITLES) | {name: value}, features=others or features)
 
 
 def _set_textbook(on: bool) -> None:

@@ -64,6 +64,14 @@ def test_a_lesson_says_that_it_diverged_and_its_slider_is_in_the_view():
     assert app.session_state["visit"].view["lesson-slope-rate"] == "1.1"
 
 
+def test_the_lesson_on_penalties_opens_on_a_model_that_beats_the_mean():
+    app = start()
+    app.session_state["visit"].view["lesson"] = "Regularization"
+    press(show(app, "learn", ""), "Open this")
+    assert app.main.metric[0].value == "4"
+    assert "No better" not in words(app)
+
+
 def test_a_lesson_opens_on_the_section_that_it_describes():
     app = start()
     app.session_state["visit"].view.update(lesson="Step size", descent="Race: scaling")

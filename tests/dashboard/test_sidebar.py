@@ -3,7 +3,7 @@
 import pytest
 
 from core.settings import SPECS
-from tests.dashboard.looking import check, press, show, with_sample, with_table
+from tests.dashboard.looking import TABLE, check, figures, press, show, with_sample, with_table
 from tests.dashboard.running import control, errors, start
 
 FOLDS = ("Loss, weights and terms", "Optimizer", "Validation")
@@ -72,6 +72,13 @@ def test_one_list_sets_the_three_kinds_of_weights():
         assert app.session_state["visit"].settings.pick(expected) == expected
     control(unfolded(app), "intercept").set_value(True).run()
     assert not app.session_state["visit"].settings.intercept
+
+
+def test_a_column_of_sds_leaves_the_features_and_gives_error_bars():
+    app = with_table(features=["x", "size"], degree=1)
+    control(unfolded(app), "weights").set_value(("sd", "size")).run()
+    assert app.session_state["visit"].settings.features == ("x",)
+    assert sorted(figures(app)[0]["data"][1]["error_y"]["array"]) == pytest.approx(sorted(TABLE["size"]))
 
 
 def test_a_formula_begins_as_a_line_and_a_typo_stays_in_its_box():

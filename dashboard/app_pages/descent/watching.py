@@ -122,7 +122,9 @@ def _show_ending(fit: Fit) -> None:
         st.success(f"**Converged** after {steps}: {reason}, with cost {last}.", icon=":material/check_circle:")
     named = zip(explain.theta_names(run.problem), run.history.thetas[-1], strict=True)
     values = [f"J = {run.history.costs[-1]:.7g}", *(f"{name} = {value:.7g}" for name, value in named)]
-    results.show_code(f"Step {fit.iterations:,}: {', '.join(values)}")
+    results.show_code(f"Step {fit.iterations:,}: {', '.join(values)}", most_lines=4)
+    if isinstance(start := fit.settings.start, tuple) and len(start) not in (1, run.problem.size):
+        st.caption(f"The start has {len(start)} values and this model has {run.problem.size}, so it was made to fit.")
     if visit().settings.preconditioned and not run.preconditioned and fit.settings.learning_rate != AUTO:
         st.caption("The other pages precondition the steps, so the same rate behaves differently there.")
 

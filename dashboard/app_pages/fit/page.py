@@ -54,7 +54,8 @@ with right:
     main_charts.descent_chart(fit)
 with above:  # after the charts, so that the browser draws them meanwhile
     outliers.offer_remedies(fit)
-story = "" if fit.problem.degree is not None else fit.search.story
+is_plain = fit.problem.degree is not None and len(fit.dataset.features) == 1  # the verdict has said it all
+story = "" if is_plain else fit.search.story
 if remarks := " ".join([story, *fit.notes]).strip():
     (above if len(remarks) <= LONGEST_ABOVE_THE_CHARTS else st).caption(literal(remarks))
 with above:

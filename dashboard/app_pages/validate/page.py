@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core import explain
+from core.settings import AUTO
 from dashboard.app_pages.validate import candidates, folds
 from dashboard.session.current import current_fit, literal, working
 from dashboard.widgets import results
@@ -14,7 +15,10 @@ if fit.search.story:
     st.caption(literal(fit.search.story))
 
 is_polynomial = fit.problem.degree is not None
-sections = {} if is_polynomial else {"Models compared": candidates.compared}
+is_auto = fit.settings.shape == AUTO
+sections = {}
+if not is_polynomial or (is_auto and len(fit.dataset.features) > 1):
+    sections["Models compared"] = candidates.compared
 if is_polynomial or explain.has_one_curve(fit.dataset):
     sections |= {"Error by degree": candidates.by_degree, "Degree × λ": candidates.degree_by_lambda}
 if is_polynomial:
