@@ -15,6 +15,7 @@ _COUNTER_NAME = re.compile(
     r"|^(?:index|idx|row|rownames?|row[\s_]?(?:number|num|no)|obs|s\.?no\.?|序号)$",
     re.IGNORECASE,
 )
+_SPREAD_NAME = re.compile(r"(?<![a-z])(?:sd|sem?|std?[ ._]?(?:dev|err(?:or)?)|std)(?![a-z])", re.IGNORECASE)
 _INDIVIDUAL_NAME = re.compile(
     r"(?:subj(?:ect)?|patient|participant|person|individual|animal|mouse|rat|chick|donor|volunteer|respondent|student"
     r"|customer|user|employee|household|specimen|proband)[\s_.-]*(?:id|no\.?|nr\.?|num(?:ber)?|code|#)?",
@@ -30,7 +31,9 @@ def choose_features(table: Table, target: str) -> tuple[tuple[str, ...], tuple[s
     frame = table.frame
     needed = frame[target].count() / 2
     causes = {
-        name: "" if name in table.doubts else _cause(name, frame[name], needed) for name in frame if name != target
+        name: "" if name in table.doubts else _cause(name, frame[name], target, needed)
+        for name in frame
+        if name != target
     }
     # A poor column is better than none: 1…6 beside a price is a size, not a row number.
     chosen = [name for name in causes if not causes[name]]
@@ -76,12 +79,22 @@ def _is_id_name(name: str) -> bool:
     return bool(_ID_NAME.search(name) or _INDIVIDUAL_NAME.fullmatch(name))
 
 
-def _cause(name: str, column: pd.Series, needed: float) -> str:
+def _holds_errors_of(target: str, name: str, column: pd.Series) -> bool:
+    """`SD`, or `yield SD` beside `yield` or `yield mean`. Another column's SD may well be a feature."""
+    if not (found := _SPREAD_NAME.search(name)) or name == "Se" or column_kind(column) != "number":
+        return False
+    subject = (name[: found.start()] + name[found.end() :]).strip(" _.-()±").lower()
+    return target.lower().startswith(subject) and column.min() >= 0 and column.head(SAMPLE_ROWS).nunique() > 2
+
+
+def _cause(name: str, column: pd.Series, target: str, needed: float) -> str:
     filled = column.count()
     if not filled:
         return "it is empty"
     if holds_ids(name, column):
         return "it holds ids or row numbers"
+    if _holds_errors_of(target, name, column):
+        return "it holds the target's errors, which can weight the rows"
     if column_kind(column) == "text":
         return "it is text that seldom repeats"
     return f"only {filled:,} of its {len(column):,} cells have a value" if filled < needed else ""

@@ -16,6 +16,7 @@ from core.objective.metrics import ClassScores
 from core.settings import AUTO
 from core.support.watch import Watch
 from core.support.wording import counted, figure
+from core.validation.opening import better_alone
 from core.validation.search import Scored, Search
 
 _FEW_ROWS, _ALLOWANCE_OF_A_NAMED_CURVE = 50, 1.0  # twice the error
@@ -66,7 +67,17 @@ def _judge_model(fit: Fitted, watch: Watch) -> Verdict:
     better = search.chosen
     if not better.is_scored:
         return Verdict("not validated", "there are too few rows to hold any out and still fit this model.")
-    if not search.beats_baseline:
+    if fit.settings.shape == AUTO and (alone := better_alone(search, watch)):
+        (name,), simpler = alone.dataset.settings.features, alone.chosen
+        sentence = (
+            f"{simpler.label} in {name!r} alone does far better on held-out rows, with R² {alone.skill(simpler):.2f}."
+        )
+        return Verdict(
+            "overfit" if mine.degree != 0 else "underfit",
+            sentence,
+            Remedy("Use that column alone", {"features": (name,)}),
+        )
+    if not search.beats_baseline or _is_truly_no_better(search, mine):
         return _no_better(fit, search, mine)
     remedy = None if mine is better else Remedy(f"Use {better.label}", dict(better.candidate.changes))
     if _is_good_enough(fit, search, mine):
@@ -83,6 +94,12 @@ def _judge_model(fit: Fitted, watch: Watch) -> Verdict:
         elsewhere = "is not determined once a fold is held out"
     own = f"scores {_read(search, mine.train_error)} ({search.loss.error_name}) on its own rows"
     return Verdict("overfit", f"{mine.label} {own} but {elsewhere}, {rival}", remedy)
+
+
+def _is_truly_no_better(search: Search, mine: Scored) -> bool:
+    """The choice may win on the folds that chose it, and lose on rows that the choosing did not see."""
+    honest = getattr(search.honest, "mse", 0.0) if search.loss.error_key == "mse" else 0.0
+    return mine is search.chosen and honest >= search.baseline_error > 0
 
 
 def _is_good_enough(fit: Fitted, search: Search, mine: Scored) -> bool:

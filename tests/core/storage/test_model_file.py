@@ -113,3 +113,19 @@ def test_any_damage_gives_the_products_own_error_or_a_working_model():
         except InputError:
             refused += 1
     assert refused > 200
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "truth"),
+    [
+        ("curve", {"x": 2}, 5),  # 10·x / (2 + x)
+        ("additive", {"x": 1.57, "site": "b"}, 8),  # 5 + 2·sin x + [site = b]
+        ("classes", {"x": 5}, "yes"),  # the log-odds are 2·(x − 3)
+        ("series", {"x": "2024-04-01"}, 111),  # 50 + months + 10·sin(months·π/6)
+    ],
+)
+def test_version_2_files_open_whole(name, row, truth):
+    path = FIXTURE.with_name(f"{name}-v2.json")
+    model = core.load_model(path)
+    assert model.predict(row)[0] == (truth if model.classes else approx(truth, rel=0.03))
+    assert json.loads(model.to_json())["uncertainty"] == json.loads(path.read_bytes())["uncertainty"]

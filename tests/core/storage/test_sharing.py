@@ -82,6 +82,12 @@ def test_version_1_links_and_project_files_open_whole():
     assert SAMPLE.source.curve.table().iloc[54].tolist() == pytest.approx([0.385709232, 7.297792987])
 
 
+def test_version_2_links_and_project_files_open_whole():
+    seen = replace(OWN, page="Predict", view={"level": "0.8"})
+    assert open_project((FIXTURES / "project-v2.descentlab").read_bytes(), LOCAL) == seen
+    assert opened((FIXTURES / "link-v2.txt").read_text().strip()).project == replace(seen, page="")
+
+
 def test_version_1_edits_land_on_the_same_cells_of_a_sheet_that_is_now_read_otherwise():
     sheet = (book := openpyxl.Workbook()).active
     for row in [("Dose", "Treated", None), (None, "Mean", "SD"), *((n, 2 * n + 0.5, 0.1 * n) for n in range(1, 9))]:
