@@ -22,6 +22,7 @@ NAMED_CURVES = (
     "two-phase-decay",
     "saturation",
     "logistic-growth",
+    "logistic-baseline",
     "sigmoid",
     "sigmoid-5",
     "peak",

@@ -54,6 +54,7 @@ _NEEDS = {
     "no dose": lambda feature: not _is_dose(feature),
 }
 _TIMES = {"half-life": "-log(2)/rate", "doubling time": "log(2)/rate"}
+_STEP = "bottom + (top - bottom)/(1 + exp(-slope*(x - midpoint)))"
 _SIGMOID, _FIVE = "the four-parameter sigmoid", "the five-parameter sigmoid"
 
 # fmt: off
@@ -73,10 +74,11 @@ NAMED = (
           inverse="Km*y/(Vmax - y)", derived={"Vmax/Km": "Vmax/Km"}),
     Named("logistic-growth", "logistic growth", "capacity/(1 + exp(-rate*(x - midpoint)))", "capacity rate midpoint",
           derived={"doubling time": "log(2)/rate"}),
+    Named("logistic-baseline", "the logistic curve with a baseline", _STEP, "bottom top midpoint slope",
+          condition="top - bottom"),
     Named("sigmoid", _SIGMOID, "bottom + (top - bottom)/(1 + (EC50/x)^slope)", "bottom top EC50 slope",
           positive="EC50", condition="top - bottom", needs="a dose"),
-    Named("sigmoid", _SIGMOID, "bottom + (top - bottom)/(1 + exp(-slope*(x - midpoint)))",
-          "bottom top midpoint slope", condition="top - bottom", needs="no dose"),
+    Named("sigmoid", _SIGMOID, _STEP, "bottom top midpoint slope", condition="top - bottom", needs="no dose"),
     Named("sigmoid-5", _FIVE, "bottom + (top - bottom)/(1 + (C/x)^slope)^asymmetry", "bottom top C slope asymmetry",
           positive="C asymmetry", condition="top - bottom", needs="zero or more",
           derived={"EC50": "C/(2^(1/asymmetry) - 1)^(1/slope)"}),

@@ -22,7 +22,7 @@ from core.validation.trials import SAMPLE_ROWS, Bench, Trial
 # A tie goes to the earlier, which stays sensible beyond the data.
 _EVERYDAY = (
     "saturation", "exponential-to-zero", "power", "logarithmic", "exponential-plateau", "logistic-growth",
-    "power-baseline", "sigmoid", "two-phase-decay", "peak",
+    "power-baseline", "sigmoid", "logistic-baseline", "two-phase-decay", "peak",
 )  # fmt: skip
 _FROM_ZERO = {"logarithmic", "power", "power-baseline", "saturation", "two-phase-decay"}  # no use on years or dates
 _MOST_LEVELS = 20  # more need the ridge of an additive model
@@ -76,7 +76,8 @@ def _everyday(bench: Bench) -> list[Trial]:
         left_out |= _FROM_ZERO
     if has_log_link(bench.loss):  # it would be the power law again
         left_out.add("logarithmic")
-    forms = [form for name in _EVERYDAY if name not in left_out for form in forms_of(name, feature)]
+    suited = (form for name in _EVERYDAY if name not in left_out for form in forms_of(name, feature))
+    forms = {form.formula: form for form in suited}.values()  # where x is no dose, the sigmoid is the logistic curve
     trials = []
     for number, form in enumerate(forms):
         bench.watch.tick("Comparing curves", number / len(forms))

@@ -21,6 +21,7 @@ PEERS = {
     "two-phase-decay": (lambda x, a, j, b, k: a * np.exp(-j * x) + b * np.exp(-k * x), [6, 2, 3, 0.2]),
     "saturation": (lambda x, v, k: v * x / (k + x), [200, 1.5]),
     "logistic-growth": (lambda x, c, r, m: c / (1 + np.exp(-r * (x - m))), [50, 1.2, 4]),
+    "logistic-baseline": (lambda x, b, t, m, s: b + (t - b) / (1 + np.exp(-s * (x - m))), [10, 50, 4, -1.2]),
     "sigmoid": (lambda x, b, t, e, s: b + (t - b) / (1 + (e / x) ** s), [5, 95, 2, -1.8]),
     "sigmoid-5": (lambda x, b, t, c, s, g: b + (t - b) / (1 + (c / x) ** s) ** g, [5, 95, 3, 4, 0.4]),
     "peak": (lambda x, b, h, c, w: b + h * np.exp(-(((x - c) / w) ** 2) / 2), [1, 6, 3.5, 1.1]),

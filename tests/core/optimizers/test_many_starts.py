@@ -48,6 +48,7 @@ def test_nist_sets_need_no_starting_values():
         )
 
 
+@pytest.mark.slow
 def test_the_minimum_is_the_same_with_x_in_other_units():
     for order, (name, certified, y, frame) in enumerate(nist_sets()):
         unit = (3_600, 1e-4)[order % 2]
