@@ -130,6 +130,8 @@ class _Tests:
         is_simpler = _preference(simpler)[:3] < _preference(best)[:3] and _complexity(simpler) <= _complexity(best) + 1
         level = _CONVINCING if self.rows - _complexity(best) >= _FEW_SPARE_ROWS else _SUGGESTIVE
         is_sound = simpler.validation_error < 4 * best.validation_error  # no fold sends it far astray
+        if simpler.train_error <= best.train_error:  # with less freedom, it can only have the better shape
+            is_sound |= simpler.validation_error < self.search.baseline_error / 2
         if not (self.apply and is_simpler and is_sound):
             return False
         return self.chance(simpler, best) > level or self._rests_on_noisy_rows(best, simpler)
