@@ -10,9 +10,11 @@ from core.curves.parser import typed_curve
 from core.dataset.columns import find_gaps
 from core.dataset.dataset import Dataset
 from core.errors import InputError
+from core.objective.losses.squared import Squared
 from core.optimizers.many_starts import has_log_link
 from core.settings import AUTO, NAMED_CURVES, Settings
 from core.support.watch import Watch
+from core.validation.cross_validation import try_to_solve
 from core.validation.formula_trials import asked_trial, unasked_trial
 from core.validation.search import Scored, Search
 from core.validation.simplest import simplest
@@ -27,6 +29,7 @@ _EVERYDAY = (
 _FROM_ZERO = {"logarithmic", "power", "power-baseline", "saturation", "two-phase-decay"}  # no use on years or dates
 _MOST_LEVELS = 20  # more need the ridge of an additive model
 _SEVERAL_DECADES = 25  # y's ninth decile over its first, so that a few values near zero do not count
+_ROWS_TO_SHOW_A_FLOOR = 30
 _CLEAR_LEAD = 5.0  # in the log-likelihood
 
 
@@ -49,7 +52,8 @@ def search(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
         on_logs = _among_all(Bench(dataset, settings.but(log=logs), watch))
         if _errors_are_shares(found, on_logs):
             return _selecting_logs(_on_all_rows(on_logs, dataset, settings.but(log=logs), watch), logs)
-    return _on_all_rows(found, dataset, settings, watch)
+    found = _on_all_rows(found, dataset, settings, watch)
+    return _never_negative(found, dataset, watch) if settings.loss == AUTO else found
 
 
 def _among_all(bench: Bench) -> Search:
@@ -177,6 +181,19 @@ def _on_all_rows(found: Search, dataset: Dataset, settings: Settings, watch: Wat
         f"On a sample of {len(found.dataset.training):,} rows, no named curve or spline did better than a polynomial."
     )
     return replace(sweep, candidates=candidates, story=story)
+
+
+def _never_negative(found: Search, dataset: Dataset, watch: Watch) -> Search:
+    """Where many rows show that y is never negative and the curve dips below zero among them, it is cut off there."""
+    chosen, rows = found.chosen.candidate, found.dataset.training
+    if chosen.loss != Squared() or len(rows) < _ROWS_TO_SHOW_A_FLOOR or dataset.training.y.min() < 0:
+        return found
+    problem = try_to_solve(chosen, found.dataset, watch)
+    if problem is None or problem.predict(problem.optimum, rows.x).min() > -1e-6 * rows.y.max():
+        return found
+    floored = replace(chosen, loss=Squared(never_negative=True))
+    candidates = tuple(floored if each is chosen else each for each in found.candidates)
+    return replace(found, candidates=candidates, preferred=candidates.index(floored))
 
 
 def _story(bench: Bench, found: Search, chosen: Scored) -> str:

@@ -94,6 +94,13 @@ def test_runs_that_share_their_settings_do_not_vouch_for_a_wild_curve():
     np.testing.assert_allclose(predicted, 50 * between / (4 + between), atol=2)
 
 
+def test_a_target_that_is_never_negative_gets_no_negative_prediction():
+    x = np.linspace(0, 10, 200)
+    fit = auto(x, np.maximum(0, x - 5 + 0.5 * NOISE[:200]))
+    assert fit.model.predict(pd.DataFrame({"x": x})).min() >= 0
+    assert fit.verdict.kind == "good fit"
+
+
 def test_many_rows_are_compared_on_a_sample_and_fitted_whole():
     x = np.linspace(0, 10, 6_000)
     fit = auto(x, 1 + 4 * np.exp(-0.7 * x) + 0.1 * NOISE)
