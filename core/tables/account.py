@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from core.support.wording import counted
-from core.tables.grid import Column, Grid
+from core.tables.grid import Cells, Column, Grid
 from core.tables.options import ReadOptions
 from core.tables.scales import missing_codes
-from core.tables.strings import Strings, stripped
+from core.tables.strings import stripped
 from core.tables.table import OTHER_TABLE, Table, shortened
 
 MOST_NAMED = 5  # lines in a note
@@ -28,18 +28,19 @@ DOUBTS = {
 
 
 def account(
+    table: list[Cells],
     columns: Mapping[str, Column],
-    texts: Mapping[str, Strings],
     lines: np.ndarray | pd.RangeIndex,
     options: ReadOptions,
     noun: str = "line",
 ) -> Table:
     """A doubtful column stays text. Codes for a missing value go, unless the user set the column's type."""
     values, formats, doubts, notes = {}, {}, {}, []
-    for name, column in columns.items():
+    for cells in table:
+        name, column = cells.name, columns[cells.name]
         values[name], formats[name] = column.values, column.format
         if column.doubt:
-            values[name] = pd.array(stripped(texts[name]), dtype="str")
+            values[name] = pd.array(stripped(cells.text), dtype="str")
             example = f'"{shortened(values[name][column.example])}" on {noun} {lines[column.example]}'
             doubts[name] = f'Column "{name}" is ambiguous: {example} {DOUBTS[column.doubt]}'
             continue
@@ -51,10 +52,10 @@ def account(
         if column.note:
             notes.append(f"{name!r} {column.note}.")
         if column.unreadable:
-            cells = _named(f'"{text[:40]}" on {noun} {lines[row]}' for row, text in column.unreadable.items())
+            named = _named(f'"{text[:40]}" on {noun} {lines[row]}' for row, text in column.unreadable.items())
             unit = f" in {column.format.unit}" if column.format.unit and column.values.dtype == float else ""
             kind = f"numbers{unit}" if column.values.dtype == float else "dates"
-            notes.append(f"Cells of {name!r} that are not {kind} count as empty: {cells}.")
+            notes.append(f"Cells of {name!r} that are not {kind} count as empty: {named}.")
     frame = pd.DataFrame(values, copy=False)
     return Table("table", frame, lines, options, formats=formats, doubts=doubts, notes=tuple(notes))
 

@@ -2,127 +2,108 @@
 
 import contextlib
 import re
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 
 from core.tables.date_numbers import are_dates, dates_from_numbers
 from core.tables.date_spelling import is_date, lacks_year
-from core.tables.dates import DURATION, WEEK_NAME, parse_dates
-from core.tables.grid import Column
+from core.tables.dates import WEEK_NAME, parse_dates
+from core.tables.grid import Cells, Column
 from core.tables.labels import as_str, parse_labels
 from core.tables.numbers import parse_numbers
 from core.tables.options import DAY_FIRST, MONTH_FIRST, ReadOptions
-from core.tables.spelling import FAILED_NUMBER, MISSING_LOWERCASE, is_word
+from core.tables.spelling import FAILED_NUMBER, MISSING_LOWERCASE, UNIT, are_missing, is_word
 from core.tables.strings import GLANCE, Strings, among, cells_at, matches, spread_sample, stripped
-from core.tables.table import MAX_LISTED, UNKNOWN, ColumnFormat, shortened
+from core.tables.table import MAX_LISTED, UNKNOWN, shortened
 
 FEW_NUMBERS = 10
+DOTTED_DATE = r"^\s*\d\d?\.\d\d?\.\d\d(?:\d\d)?\b[^.]*$"
 YEAR_AND_WEEK = re.compile("(?:19|20)[0-9]{2}[0-5][0-9]")
 POSTCODE_NAME = re.compile(r"(?<![a-z])(?:zip|post(?:al)?.?code|zip.?code|plz|fips)(?![a-z])", re.IGNORECASE)
 CLOCK_NAME = re.compile(r"year|month|week|day|hour|min|sec|time|date|doy|^(?:yy|mm|dd|hh|hr|hhmm)$", re.IGNORECASE)
 
 
+def type_columns(
+    table: list[Cells], options: ReadOptions, may_assume: bool = True
+) -> tuple[dict[str, Column], ReadOptions]:
+    """Each by its own cells, or else by what the rest of the file shows, or else by its known format.
+
+    Also gives what the file showed.
+    """
+    columns = {cells.name: type_column(cells, options) for cells in table}
+    shown = shown_by(list(columns.values()), options)
+    two_ways = [cells for cells in table if columns[cells.name].doubt == "decimal"]
+    is_open = may_assume and bool(two_ways) and not any(column.format.decimal for column in columns.values())
+    # With no sign of a decimal comma, not even the semicolons or dotted dates that go with it, 1.234 is what it seems.
+    is_plain = is_open and options.separator != ";" and all(map(_looks_decimal, two_ways))
+    is_plain = is_plain and not any(matches(cells.text[:GLANCE], DOTTED_DATE).any() for cells in table)
+
+    for cells in table:
+        column = columns[cells.name]
+        mark, order = shown.decimal or cells.known.decimal, shown.date_order or cells.known.date_order
+        if column.doubt == "decimal" and (mark == "." or (is_plain and not mark)):
+            columns[cells.name] = replace(column, doubt="", is_assumed=not mark)
+        elif column.doubt == "decimal" and mark:
+            columns[cells.name] = type_column(cells, replace(options, decimal=mark))
+        elif column.doubt == "date_order" and order in (DAY_FIRST, MONTH_FIRST):
+            columns[cells.name] = type_column(cells, replace(options, date_order=order))
+    return columns, replace(shown, decimal=".") if is_plain else shown
+
+
 @np.errstate(over="ignore")
-def type_column(
-    name: str, text: Strings, options: ReadOptions, known: ColumnFormat = UNKNOWN, stored: np.ndarray | None = None
-) -> Column:
-    """By its own cells. `known` is the format of the column that these cells are new values for."""
-    kind = options.kind_of(name)
+def type_column(cells: Cells, options: ReadOptions) -> Column:
+    """By its own cells alone."""
+    name, text, kind = cells.name, cells.text, options.kind_of(cells.name)
     if options.missing:
-        text = pc.if_else(_is_marked(stripped(text), [mark.lower() for mark in options.missing]), "", text)
+        text = pc.if_else(among(stripped(text), options.missing, any_case=True), "", text)
     if kind in ("category", "text"):
         labels = as_str(text := stripped(text), among(text, [""]))
         return Column(labels.astype("category") if kind == "category" else labels)
 
-    glance = _glance(text)
+    glance, column = _glance(text), None
     if kind != "number" and WEEK_NAME.search(name) and glance and all(map(YEAR_AND_WEEK.fullmatch, glance)):
         text, glance = pc.replace_substring_regex(text, r"(\d{4})(\d\d)", r"\1-\2"), ["2021-01"]
-    dates = sum(map(is_date, glance))
-    if (kind == "date" and dates) or (kind != "date" and dates > len(glance) / 2):
-        column = _dates(name, text, options, replace(known, unit=DURATION) if kind == "number" else known)
+    if sum(map(is_date, glance)) > (0 if kind == "date" else len(glance) / 2):
+        column = _dates(replace(cells, text=text), kind, options)
     elif kind or (sum(map(is_word, glance)) <= 0.8 * len(glance) and not _are_codes(name, glance)):
-        column = _numbers(name, text, options, known, stored)
-    else:
-        column = None
+        column = _numbers(replace(cells, text=text), kind, options)
     if column is None and all(map(lacks_year, glance)) and len(set(glance)) > len(glance) / 2:
         return replace(parse_labels(text), doubt="year")
     return column or parse_labels(text)
 
 
-def settle(
-    columns: dict[str, Column],
-    texts: Mapping[str, Strings],
-    options: ReadOptions,
-    known: Mapping[str, ColumnFormat],
-    stored: Mapping[str, np.ndarray],
-    may_assume: bool = True,
-) -> ReadOptions:
-    """Settle doubtful columns by what the rest of the file shows, then by their known format. Gives what it showed."""
-    shown = shown_by(list(columns.values()), options)
-    decimal, order = shown.decimal, shown.date_order
-    # With no sign of a decimal comma, not even the semicolons or dotted dates that go with it, 1.234 is what it seems.
-    two_ways = [name for name, column in columns.items() if column.doubt == "decimal"]
-    dotted = (matches(text[:GLANCE], r"^\s*\d\d?\.\d\d?\.\d\d(?:\d\d)?\b[^.]*$").any() for text in texts.values())
-    is_plain = may_assume and options.separator != ";" and not any(column.format.decimal for column in columns.values())
-    is_plain = is_plain and bool(two_ways) and not any(dotted)
-    is_plain = is_plain and all(_looks_decimal(name, texts[name]) for name in two_ways)
-
-    for name, column in columns.items():
-        own = known.get(name, UNKNOWN)
-        mark, own_order = decimal or own.decimal, order or own.date_order
-        if column.doubt == "decimal" and (mark == "." or (is_plain and not mark)):
-            columns[name] = replace(column, doubt="", is_assumed=not mark)
-        elif column.doubt == "decimal" and mark:
-            columns[name] = type_column(name, texts[name], replace(options, decimal=mark), own, stored.get(name))
-        elif column.doubt == "date_order" and own_order in (DAY_FIRST, MONTH_FIRST):
-            columns[name] = type_column(name, texts[name], replace(options, date_order=own_order), own)
-    return replace(shown, decimal=".") if is_plain else shown
-
-
 def shown_by(columns: list[Column], options: ReadOptions) -> ReadOptions:
     """The options, with the decimal mark and the date order that these columns agree on."""
-    decimal = _only(column.format.decimal for column in columns)
-    order = _only(
-        column.format.date_order for column in columns if column.format.date_order in (DAY_FIRST, MONTH_FIRST)
-    )
+    marks = {column.format.decimal for column in columns} - {None}
+    orders = {column.format.date_order for column in columns} & {DAY_FIRST, MONTH_FIRST}
+    decimal, order = (shown.pop() if len(shown) == 1 else None for shown in (marks, orders))
     return replace(options, decimal=options.decimal or decimal, date_order=options.date_order or order)
 
 
-def _only(values: Iterable[str | None]) -> str | None:
-    distinct = set(values) - {None}
-    return distinct.pop() if len(distinct) == 1 else None
-
-
-def _looks_decimal(name: str, text: Strings) -> bool:
+def _looks_decimal(cells: Cells) -> bool:
     """A program writes either three decimals always or no trailing zeros: 1.200 beside 850 is neither. Nor is money."""
-    cells = _glance(text) + stripped(text[: 10 * GLANCE]).to_pylist()
-    if "," in "".join(cells) or re.search(r"€|EUR\b", " ".join([name, *cells])):
+    some = _glance(cells.text) + stripped(cells.text[: 10 * GLANCE]).to_pylist()
+    if "," in "".join(some) or re.search(r"€|EUR\b", " ".join([cells.name, *some])):
         return False
-    has_whole = any(re.fullmatch(r"[^.0-9]*+[0-9]++[^.]*", cell) for cell in cells)
-    return not (has_whole and any(re.search(r"\.[0-9]{2}0", cell) for cell in cells))
-
-
-def _is_marked(cells: Strings, marks: Iterable[str] = MISSING_LOWERCASE) -> np.ndarray:
-    return among(pc.utf8_lower(cells), list(marks))
+    has_whole = any(re.fullmatch(r"[^.0-9]*+[0-9]++[^.]*", cell) for cell in some)
+    return not (has_whole and any(re.search(r"\.[0-9]{2}0", cell) for cell in some))
 
 
 def _glance(text: Strings) -> list[str]:
     """Some of the cells that have a value."""
     cells = [cell for cell in stripped(spread_sample(text)).to_pylist() if cell.lower() not in MISSING_LOWERCASE]
     if len(text) > GLANCE and len(cells) < GLANCE / 10:
-        return _glance(filled) if len(filled := text.filter(~_is_marked(stripped(text)))) else []
+        return _glance(filled) if len(filled := text.filter(~are_missing(stripped(text)))) else []
     return cells
 
 
-def failures(text: Strings, values: np.ndarray | pd.Series) -> tuple[np.ndarray, Strings]:
-    """The rows that gave no value and hold no missing mark, and their cells."""
-    rows = np.flatnonzero(pd.isna(values))
+def failures(text: Strings, is_empty: np.ndarray) -> tuple[np.ndarray, Strings]:
+    """Of the rows that gave no value, those that hold no missing mark, and their cells."""
+    rows = np.flatnonzero(is_empty)
     cells = stripped(cells_at(text, rows))
-    is_bad = ~_is_marked(cells) if len(rows) else np.zeros(0, bool)
+    is_bad = ~are_missing(cells) if len(rows) else np.zeros(0, bool)
     return rows[is_bad], cells.filter(is_bad)
 
 
@@ -130,43 +111,34 @@ def _listed(rows: np.ndarray, cells: Strings) -> dict[int, str]:
     return dict(zip(rows[:MAX_LISTED].tolist(), map(shortened, cells[:MAX_LISTED].to_pylist()), strict=True))
 
 
-def _dates(name: str, text: Strings, options: ReadOptions, known: ColumnFormat) -> Column | None:
-    kind = options.kind_of(name)
-    column = parse_dates(name, text, options.date_order, known, is_forced=bool(kind))
+def _dates(cells: Cells, kind: str | None, options: ReadOptions) -> Column | None:
+    column = parse_dates(cells, options.date_order, kind)
     if kind == "number" and column.values.dtype != float:
-        column = Column(np.full(len(text), np.nan))
-    rows, bad = failures(text, column.values)
-    read = np.count_nonzero(~pd.isna(column.values))
+        column = Column(np.full(len(cells.text), np.nan))
+    is_empty = np.isnan(column.values)
+    rows, bad = failures(cells.text, is_empty)
+    read = np.count_nonzero(~is_empty)
     if len(bad) > read and not (kind or (options.date_order and read)):
         return None
-    return replace(
-        column, unreadable=_listed(rows, bad), doubt="" if kind and column.doubt == "day_or_year" else column.doubt
-    )
+    doubt = "" if kind and column.doubt == "day_or_year" else column.doubt
+    return replace(column, unreadable=_listed(rows, bad), doubt=doubt)
 
 
-def _numbers(
-    name: str, text: Strings, options: ReadOptions, known: ColumnFormat, stored: np.ndarray | None
-) -> Column | None:
-    kind = options.kind_of(name)
-    column = parse_numbers(name, text, options.decimal, known if kind != "date" else UNKNOWN, stored)
-    values = column.values
-    if np.isinf(values).any():
-        values = np.where(np.isinf(values), np.nan, values)
-    rows, bad = failures(text, values)
-    if not kind and (len(bad) or column.format.unit) and _are_labels(text, values, bad, column):
+def _numbers(cells: Cells, kind: str | None, options: ReadOptions) -> Column | None:
+    column = parse_numbers(replace(cells, known=UNKNOWN) if kind == "date" else cells, options.decimal)
+    values, is_empty = np.asarray(column.values), ~np.isfinite(column.values)
+    rows, bad = failures(cells.text, is_empty)
+    values[rows] = np.nan  # infinities too
+    if not kind and (len(bad) or column.format.unit) and _are_labels(cells.text, values, bad, column):
         return None
     for mark in options.missing:  # so that -200 also finds -200.0 and -200,0
         with contextlib.suppress(ValueError):
-            values = np.where(values == float(mark.replace(",", ".")), np.nan, values)
-    if kind == "date" or (not kind and are_dates(name, values)):
+            values[values == float(mark.replace(",", "."))] = np.nan
+    if kind == "date" or (not kind and are_dates(cells.name, values)):
         dates = dates_from_numbers(values)
-        return Column(dates, unreadable=_listed(*failures(text, dates)))
-    return replace(
-        column,
-        values=values,
-        unreadable=_listed(rows, bad),
-        doubt="" if kind and column.doubt == "units" else column.doubt,
-    )
+        return Column(dates, unreadable=_listed(*failures(cells.text, np.isnat(dates))))
+    doubt = "" if kind and column.doubt == "units" else column.doubt
+    return replace(column, unreadable=_listed(rows, bad), doubt=doubt)
 
 
 def _are_codes(name: str, glance: list[str]) -> bool:
@@ -190,7 +162,8 @@ def _are_labels(text: Strings, values: np.ndarray, bad: Strings, column: Column)
         return recur
     if len(words) > len(numbers) or not len(numbers):
         return True
-    if re.match(r"[^\W\d]", column.format.unit or ""):
-        return recur and (len(words) > 1 or levels == 1)
+    if re.match(r"[^\W\d]", unit := column.format.unit or ""):  # kg is a unit, but the XL of 2XL may be none
+        is_few = recur or (1 < levels <= FEW_NUMBERS and not UNIT.fullmatch(unit))
+        return is_few and (len(words) > 1 or levels == 1)
     are_many = recur and len(words) >= max(3, 0.05 * len(text))
     return bool(are_many and matches(words, "^[0-9<>≤≥]").all() and matches(words, r"^[0-9]+ ?[-+–a-z]").any())

@@ -12,9 +12,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from core.support.threads import in_threads
 from core.tables.date_spelling import MONTHS, ZONE_HOURS, match_date
-from core.tables.grid import Column
+from core.tables.grid import Cells, Column
 from core.tables.options import DAY_FIRST, MONTH_FIRST
-from core.tables.strings import MOST_SHAPES, PADDING, Strings, as_bytes, batches, shapes, spread_sample
+from core.tables.strings import MOST_SHAPES, PADDING, as_bytes, batches, shapes, spread_sample
 from core.tables.table import ColumnFormat
 
 NOT_A_DATE = np.datetime64("NaT", "us")
@@ -31,8 +31,9 @@ SHORT_YEAR = 10_000  # added to a year of two digits
 PACKING = (9, 2 * SHORT_YEAR, 100, 100)  # form, year, month and day make one number
 
 
-def parse_dates(name: str, text: Strings, order: str | None, known: ColumnFormat, is_forced: bool) -> Column:
-    """NaT where a cell is no date. A time of day with no date falls on 1 January 1970."""
+def parse_dates(cells: Cells, order: str | None, kind: str | None) -> Column:
+    """NaT where a cell is no date. A time of day with no date falls on 1 January 1970. `kind` is the user's choice."""
+    name, text, known = cells.name, cells.text, cells.known
     for zone in (None, "UTC"):
         with contextlib.suppress(pa.ArrowInvalid):  # ISO 8601 throughout
             spread_sample(text).cast(pa.timestamp("us", zone))  # to fail on every cell would be slow
@@ -55,7 +56,7 @@ def parse_dates(name: str, text: Strings, order: str | None, known: ColumnFormat
     clock = np.concatenate(clocks)
 
     if counts[np.isin(form, (CLOCK, SHORT_CLOCK))].sum() > counts[form != NO_DATE].sum() / 2:
-        column = _times(name, form[codes], clock, known.unit == DURATION, is_forced)
+        column = _times(name, form[codes], clock, known.unit == DURATION or kind == "number", bool(kind))
     else:
         order = known.date_order if known.date_order in (YEAR_FIRST, WEEKS, SEASONS) and not order else order
         column = _days(form, year, month, day, counts, order, bool(WEEK_NAME.search(name)))
@@ -116,7 +117,8 @@ def _read_shape(found: re.Match[str], digits: np.ndarray) -> tuple[np.ndarray, n
     hour, minute, second = number("hour"), number("minute"), number("second")
     exists = (minute < 60) & (second <= 60) & ((hour <= 24) | ("year" not in part))  # a duration may pass 24 hours
     if half := part.get("half") or part.get("chinese_half"):
-        hour = hour % 12 + 12 * (half in "pP下")
+        is_late = half in "pP下"
+        hour, exists = hour % 12 + 12 * is_late, exists & (is_late | (hour <= 12))
     if "fraction" in part and "second" not in part:  # 09:30.5, as a stopwatch shows it
         hour, minute, second, exists = 0 * hour, hour, minute, exists & ("year" not in part)
     zone = (number("zone_hour") * 60 + number("zone_minute")) * (-1 if part.get("zone_sign") == "-" else 1)

@@ -4,7 +4,6 @@ The text is cut into blocks. Arrow reads those whose rows are all alike, and the
 note under ten million rows slows only the last block.
 """
 
-import contextlib
 import mmap
 import re
 from itertools import pairwise
@@ -21,7 +20,7 @@ from core.support.threads import in_threads
 from core.tables.grid import Grid, check_shape
 from core.tables.header import Layout, find_layout
 from core.tables.options import WHITE_SPACE, ReadOptions
-from core.tables.rows import extent, is_comment, sample_rows
+from core.tables.rows import extent, sample_rows
 from core.tables.separator import find_separator, split_rows
 from core.tables.spelling import is_value, is_word
 from core.tables.strings import among, strings
@@ -54,7 +53,7 @@ def read_delimited(data: Bytes, options: ReadOptions, limits: Limits, follow_spa
         head.pop()  # cut short
     separator = options.separator or find_separator(head, options.header_line)
     sample = sample_rows(split_rows(head, separator), options.header_line)
-    check_shape(0, max((extent(row.cells) for row in sample if not is_comment(row)), default=0), limits)
+    check_shape(0, max((row.extent for row in sample if not row.is_comment), default=0), limits)
     is_quoted = all(head[row.line - 1].startswith(b'"') for row in sample)
     layout = find_layout(sample, options.header_line, follow_spans, separator == WHITE_SPACE, is_quoted)
 
@@ -65,11 +64,11 @@ def read_delimited(data: Bytes, options: ReadOptions, limits: Limits, follow_spa
     suits_arrow = separator.isascii() and not any(f'{separator} "'.encode() in line for line in head[:1_000])
 
     def read(block: Block) -> Grid:
-        with contextlib.suppress(pa.ArrowInvalid):
-            if suits_arrow and (grid := _regular_block(data, block, layout, separator)):
-                return grid
-        text = data[block.start : block.stop].splitlines(keepends=True)
-        return _irregular_block(text, block.lines.start, layout, separator)
+        grid = _regular_block(data, block, layout, separator) if suits_arrow else None
+        grid = grid or _irregular_block(data[block.start : block.stop], block.lines.start, layout, separator)
+        if isinstance(data, mmap.mmap) and hasattr(data, "madvise"):  # or the file would be in memory twice
+            data.madvise(mmap.MADV_DONTNEED, block.start - block.start % mmap.PAGESIZE, block.stop - block.start)
+        return grid
 
     grids = in_threads(read, blocks)
     if sum(len(grid.lines) for grid in grids) < len(lines):  # some cells span lines
@@ -107,12 +106,15 @@ def _cut(data: Bytes, start: int, line: int) -> list[Block]:
 def _regular_block(data: Bytes, block: Block, layout: Layout, separator: str) -> Grid | None:
     """The block as Arrow reads it, or None where that would lose something."""
     width, names = len(layout.header), list(map(str, range(layout.fields)))
-    table = arrow_csv.read_csv(
-        pa.py_buffer(data)[block.start : block.stop],
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block.stop - block.start + 1),
-        arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-    )
+    try:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(data)[block.start : block.stop],
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block.stop - block.start + 1),
+            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
     if len(table) != len(block.lines) or any(not among(extra, [""]).all() for extra in table.columns[width:]):
         return None
     if separator == WHITE_SPACE:  # Arrow knows only single spaces, and takes a run for empty fields
@@ -123,9 +125,9 @@ def _regular_block(data: Bytes, block: Block, layout: Layout, separator: str) ->
     return Grid(layout.header, table.columns[:width] + absent, block.lines)
 
 
-def _irregular_block(text: list[bytes], first_line: int, layout: Layout, separator: str) -> Grid:
+def _irregular_block(data: bytes, first_line: int, layout: Layout, separator: str) -> Grid:
     width, misfits, remarks, fitted, lines = len(layout.header), {}, [], [], []
-    named = extent(layout.header) or width
+    named, text = extent(layout.header) or width, data.splitlines(keepends=True)
     for line, cells, _ in split_rows(text, separator, first_line):
         is_long = len(cells) > width and extent(cells) > named
         # A remark has pushed nothing aside if it follows a last column of values, or a gap in an aligned row.

@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from core.errors import InputError
 from core.tables.account import account, without_codes
-from core.tables.columns import settle, type_column
+from core.tables.columns import type_columns
+from core.tables.grid import Cells
 from core.tables.options import ReadOptions
 from core.tables.strings import Strings
 from core.tables.table import ColumnFormat, Table, column_kind
@@ -48,12 +49,12 @@ def as_table(data: Table | pd.DataFrame) -> Table:
     if frame.columns.has_duplicates:
         raise InputError("Two columns have the same name. Rename one of them.")
     formats = {name: ColumnFormat(**record.get("formats", {}).get(name, {})) for name in frame}
-    texts, notes = {}, list(record.get("notes", ()))
+    texts, notes = [], list(record.get("notes", ()))
     for name, dtype in frame.dtypes.items() if len(frame) else ():
         if dtype.kind in "OMmU" and not (isinstance(dtype, pd.CategoricalDtype) or _is_naive(dtype)):
             frame[name] = column = plain_column(frame[name])
             if column_kind(column) == "text":
-                texts[name] = as_text(column)
+                texts.append(Cells(name, as_text(column)))
         elif isinstance(dtype, np.dtype) and dtype.kind in "if" and not record:
             values, note = without_codes(name, frame[name].to_numpy())
             if note:
@@ -62,17 +63,13 @@ def as_table(data: Table | pd.DataFrame) -> Table:
     options, first = ReadOptions(**record.get("options", {})), record.get("first_line")
     lines = pd.RangeIndex(first or 1, (first or 1) + len(frame))
     hint = record.get("encoding_hint", "")
-    if not texts:
-        return Table("table", frame, lines, options, formats=formats, notes=tuple(notes), encoding_hint=hint)
-    columns = {name: type_column(name, text, options) for name, text in texts.items()}
     # What the reader left as text it could not settle, with more to go by.
-    settled = settle(columns, texts, options, {}, {}, may_assume=not record)
-    typed = account(columns, texts, lines, settled, "line" if first else "row")
+    columns, settled = type_columns(texts, options, may_assume=not record)
+    typed = account(texts, columns, lines, settled, "line" if first else "row")
     for name in columns:
         frame[name] = typed.frame[name].array
-    return replace(
-        typed, frame=frame, formats=formats | typed.formats, notes=(*notes, *typed.notes), encoding_hint=hint
-    )
+    formats |= typed.formats
+    return replace(typed, frame=frame, formats=formats, notes=(*notes, *typed.notes), encoding_hint=hint)
 
 
 def _is_naive(dtype: object) -> bool:

@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.limits import MAX_COLUMNS, Limits
 from core.tables.rows import Row
 from core.tables.strings import Strings, cells_at, stripped
-from core.tables.table import ColumnFormat
+from core.tables.table import UNKNOWN, ColumnFormat
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,16 @@ class Grid:
         if kept[:count].all():  # cutting off the end copies nothing
             return replace(self, columns=[column[:count] for column in self.columns], lines=self.lines[:count])
         return replace(self, columns=[column.filter(kept) for column in self.columns], lines=self.lines[kept])
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A column that is about to be typed."""
+
+    name: str
+    text: Strings
+    known: ColumnFormat = UNKNOWN  # of the column that these are new values for
+    stored: np.ndarray | None = None  # where a workbook held a number, which has a point whatever typed cells have
 
 
 @dataclass(frozen=True)

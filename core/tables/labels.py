@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from core.support.threads import in_threads
 from core.tables.grid import Column
 from core.tables.names import folded, tidied
-from core.tables.spelling import MISSING_LOWERCASE
-from core.tables.strings import BATCH, Strings, among, stripped
+from core.tables.spelling import MISSING_LOWERCASE, are_missing
+from core.tables.strings import BATCH, Strings, stripped
 
 FEW_LEVELS = 50  # so few are a category even if most occur once
 ANSWERS = {"y", "n", "yes", "no", "t", "f", "true", "false", "m", "male", "female"}
@@ -21,8 +21,7 @@ ANSWERS = {"y", "n", "yes", "no", "t", "f", "true", "false", "m", "male", "femal
 
 def parse_labels(text: Strings) -> Column:
     if len(text) > BATCH and len(text[:BATCH].unique()) > 0.98 * BATCH:  # ids or remarks, not worth counting
-        text = stripped(text)
-        return Column(as_str(text, among(pc.utf8_lower(text), list(MISSING_LOWERCASE))))
+        return Column(as_str(text := stripped(text), are_missing(text)))
     encoded = pa.chunked_array(in_threads(pc.dictionary_encode, text.chunks)).combine_chunks()
     codes = encoded.indices.to_numpy().astype(np.intp)  # or NumPy converts them at each use
     spellings = list(map(tidied, stripped(encoded.dictionary).to_pylist()))

@@ -65,10 +65,7 @@ def _format(code: str) -> str:
 def xls_looks(data: bytes, limits: Limits) -> dict[str, Looks]:
     import xlrd
 
-    try:
-        book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO(), formatting_info=True, ragged_rows=True)
-    except Exception as error:  # it has no one error for damage
-        raise ValueError from error
+    book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO(), formatting_info=True, ragged_rows=True)
     check_shape(sum(sheet.nrows for sheet in book), max(sheet.ncols for sheet in book), limits)
     styles = [_format(book.format_map[style.format_key].format_str or "") for style in book.xf_list]
     sheets = {}

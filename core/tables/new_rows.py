@@ -10,7 +10,7 @@ import pandas as pd
 from core.errors import InputError
 from core.limits import LOCAL, Limits
 from core.tables.columns import failures, shown_by, type_column
-from core.tables.grid import Grid
+from core.tables.grid import Cells, Grid
 from core.tables.names import find_name, folded
 from core.tables.options import DAY_FIRST, MONTH_FIRST, ReadOptions, options_from
 from core.tables.reader import Source, Untyped, read_untyped, typed_table
@@ -44,8 +44,8 @@ def read_new_rows(
     names, notes = _matched(untyped, list(needed), list(optional or ()))
 
     # How the file itself writes numbers and dates counts for more than how the model's file did.
-    heads = (type_column(name, untyped.grid.columns[place][:GLANCE], given) for name, place in untyped.places.items())
-    shown = shown_by(list(heads), given)
+    heads = (Cells(name, untyped.grid.columns[place][:GLANCE]) for name, place in untyped.places.items())
+    shown = shown_by([type_column(head, given) for head in heads], given)
     known = {own: wanted[name][1] for name, own in names.items()}
     for own, written in known.items():
         order = written.date_order if written.date_order not in (None, DAY_FIRST, MONTH_FIRST) else shown.date_order
@@ -66,9 +66,9 @@ def read_new_rows(
         frame = frame.set_axis(np.flatnonzero(is_data)).reindex(pd.RangeIndex(len(is_data)))
     unreadable, reasons = {name: np.zeros(len(frame), bool) for name in frame}, []
     for name in frame:
-        rows, bad = failures(grid.columns[places[names[name]]], frame[name])
+        rows, bad = failures(grid.columns[places[names[name]]], frame[name].isna().to_numpy())
         if names[name] in table.unreadable and len(bad):
-            unreadable[name][rows[~among(bad, list(given.missing))]] = True
+            unreadable[name][rows[~among(bad, given.missing)]] = True
             reasons.append(why_unreadable(bad[0].as_py(), wanted[name][0], known[names[name]], name))
     for name in frame.select_dtypes(float):
         if codes := [code for code in missing_codes(frame[name].to_numpy()) if code < 0 and not given.kind_of(name)]:

@@ -10,14 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.support.threads import in_threads
-from core.tables.grid import Column
+from core.tables.grid import Cells, Column
 from core.tables.scales import Dressed, on_one_scale
 from core.tables.spelling import MISSING_MARKS, Dress, match_number
 from core.tables.strings import (
     GLANCE,
     MOST_SHAPES,
     PADDING,
-    Strings,
     as_bytes,
     batches,
     from_bytes,
@@ -32,13 +31,9 @@ POINT_CURRENCIES = ("$", "£", "¥", "₹")
 POINT, COMMA = b".,"
 
 
-def parse_numbers(
-    name: str, text: Strings, decimal: str | None, known: ColumnFormat, stored: np.ndarray | None = None
-) -> Column:
-    """NaN where a cell is no number. Where nothing settles the decimal mark, the values are those for a point.
-
-    `stored` marks the cells that a workbook held as numbers. They have a point, whatever typed cells have.
-    """
+def parse_numbers(cells: Cells, decimal: str | None) -> Column:
+    """NaN where a cell is no number. Where nothing settles the decimal mark, the values are those for a point."""
+    text, known, stored = cells.text, cells.known, cells.stored
     values, pieces = np.empty(len(text)), batches(text) if stored is None else [text.combine_chunks()]
     ends = np.cumsum(list(map(len, pieces)))
     rows = [slice(end - len(piece), end) for piece, end in zip(pieces, ends, strict=True)]
@@ -60,7 +55,7 @@ def parse_numbers(
         worn, places = np.zeros(len(values), np.intp), {dress: place for place, dress in enumerate(dresses)}
         for own, piece in shaped:
             worn[own] = np.array([places[number.dress] if number else 0 for number in piece.numbers])[piece.codes]
-        column = on_one_scale(name, Dressed(values, worn, dresses, stored is not None), known)
+        column = on_one_scale(cells.name, Dressed(values, worn, dresses, stored is not None), known)
     two_ways = [] if decimal or column.doubt else [own.start + row for own, piece in shaped for row in piece.two_ways()]
     if two_ways:
         return replace(column, doubt="decimal", example=int(min(two_ways)))

@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 from core.errors import InputError
 from core.limits import LOCAL, MEGABYTE, Limits
 from core.tables.account import account, row_notes
-from core.tables.columns import settle, type_column
+from core.tables.columns import type_columns
 from core.tables.delimited import Bytes, read_delimited
 from core.tables.frames import with_record
-from core.tables.grid import Column, Grid
+from core.tables.grid import Cells, Grid
 from core.tables.names import unique_names
 from core.tables.options import ReadOptions, options_from
 from core.tables.strings import among, stripped
@@ -88,15 +88,16 @@ def typed_table(untyped: Untyped, known: Mapping[str, ColumnFormat]) -> Table:
     if grid.misfits:  # any of such a row's cells may be under the wrong name
         is_misfit = np.isin(grid.lines, list(grid.misfits))
         grid = replace(grid, columns=[pc.if_else(is_misfit, "", text) for text in grid.columns])
-    columns, detected = _typed_columns(grid, untyped, known)
+    columns, detected = type_columns(_cells(grid, untyped, known), untyped.detected)
     if totals := total_rows(grid, [column.values for column in columns.values() if column.values.dtype == float]):
         skipped += tuple(row.skipped("total") for row in grid.rows(totals[:MAX_LISTED]))
         grid = grid.keeping(~np.isin(np.arange(len(grid.lines)), totals))
-        columns, detected = _typed_columns(grid, untyped, known)
+        columns, detected = type_columns(_cells(grid, untyped, known), untyped.detected)
 
-    table = account(
-        columns, {name: grid.columns[place] for name, place in untyped.places.items()}, grid.lines, detected
-    )
+    table = account(_cells(grid, untyped, known), columns, grid.lines, detected)
+    for name, place in untyped.places.items():
+        if place in grid.fractions and table.formats[name].unit == "%":
+            table.formats[name] = replace(table.formats[name], percent_as_fraction=True)
     misfits = {int(row): grid.misfits[grid.lines[row]] for row in grid.positions(list(grid.misfits))[:MAX_LISTED]}
     unreadable = {
         name: dict(sorted((column.unreadable | misfits).items())[:MAX_LISTED]) for name, column in columns.items()
@@ -113,22 +114,12 @@ def typed_table(untyped: Untyped, known: Mapping[str, ColumnFormat]) -> Table:
     return with_record(replace(table, notes=(*row_notes(table, grid), *table.notes)), assumed)
 
 
-def _typed_columns(
-    grid: Grid, untyped: Untyped, known: Mapping[str, ColumnFormat]
-) -> tuple[dict[str, Column], ReadOptions]:
-    texts = {name: grid.columns[place] for name, place in untyped.places.items()}
-    held = None if grid.stored is None else grid.stored[grid.lines - 1]
-    stored = {} if held is None else {name: held[:, place] for name, place in untyped.places.items()}
-    options = untyped.detected
-    columns = {
-        name: type_column(name, text, options, known.get(name, UNKNOWN), stored.get(name))
-        for name, text in texts.items()
-    }
-    detected = settle(columns, texts, options, known, stored)
-    for name, column in columns.items():
-        if untyped.places[name] in grid.fractions and column.format.unit == "%":
-            columns[name] = replace(column, format=replace(column.format, percent_as_fraction=True))
-    return columns, detected
+def _cells(grid: Grid, untyped: Untyped, known: Mapping[str, ColumnFormat]) -> list[Cells]:
+    stored = None if grid.stored is None else grid.stored[grid.lines - 1]
+    return [
+        Cells(name, grid.columns[place], known.get(name, UNKNOWN), None if stored is None else stored[:, place])
+        for name, place in untyped.places.items()
+    ]
 
 
 def _load(source: Source, limits: Limits) -> Bytes:

@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
+from core.tables.spelling import is_period, is_value, is_word
 from core.tables.table import SkippedLine, shortened
 
 SAMPLE_ROWS = 200
@@ -16,45 +18,66 @@ LONE_COMMENT = r"^(?:#+(?:$|[^0-9N]|N[^/AU])|//|%\s)|^[-=_+|: ]{6,}$"
 RULE = re.compile(r":?[-=_]{3,}:?")
 
 
-class Row(NamedTuple):
+@dataclass(eq=False)
+class Row:
     line: int
-    cells: list[str]
+    cells: list[str]  # stripped
     last_line: int = 0  # later than `line`, where a quoted cell has line breaks
+
+    @cached_property
+    def filled(self) -> list[str]:
+        return list(filter(None, self.cells))
+
+    @cached_property
+    def values(self) -> set[int]:
+        """The places of its numbers and dates."""
+        return {place for place, cell in enumerate(self.cells) if is_value(cell)}
+
+    @cached_property
+    def words(self) -> set[int]:
+        return {place for place, cell in enumerate(self.cells) if place not in self.values and is_word(cell)}
+
+    @property
+    def extent(self) -> int:
+        return extent(self.cells)
 
     @property
     def text(self) -> str:
-        return shortened(" ".join(cell.strip() for cell in self.cells if cell.strip()))
+        return shortened(" ".join(self.filled))
+
+    @property
+    def is_names(self) -> bool:
+        """Whether it has several different cells, which are words, years or dates."""
+        if self.values:
+            return len(self.values) > 1 and all(is_period(self.cells[place]) for place in self.values)
+        return len({self.cells[place] for place in self.words}) > 1
+
+    @property
+    def is_rule(self) -> bool:
+        """Whether this is a line of dashes, as under the names of a Markdown table."""
+        return all(map(RULE.fullmatch, self.filled))
+
+    @cached_property
+    def is_comment(self) -> bool:
+        first = self.cells[0]
+        return bool(re.match(COMMENT, first) or (re.match(LONE_COMMENT, first) and self.extent == 1) or self.is_rule)
 
     def skipped(self, reason: str) -> SkippedLine:
         return SkippedLine(self.line, reason, self.text)
 
 
-def sample_rows(rows: Iterable[Row], header_line: int | None = None) -> list[Row]:
-    """The first rows that are not blank, stripped: enough to tell the layout by."""
+def sample_rows(rows: Iterable[tuple[int, list[str], int]], header_line: int | None) -> list[Row]:
+    """From each row's line, cells and last line: the first that are not blank, enough to tell the layout by."""
     sample, counted, cells = [], 0, 0
     for line, raw, last_line in rows:
-        row = Row(line, [cell.strip() for cell in raw], last_line or line)
-        if any(row.cells):
+        row = Row(line, [cell.strip() for cell in raw], last_line)
+        if row.filled:
             sample.append(row)
-            if line > (header_line or 0) and not is_comment(row):
+            if line > (header_line or 0) and not row.is_comment:
                 counted, cells = counted + 1, cells + len(raw)
         if counted >= SAMPLE_ROWS or cells >= SAMPLE_CELLS:
             break
     return sample
-
-
-def is_comment(row: Row) -> bool:
-    first = row.cells[0]
-    if first[:1].isdigit():
-        return False
-    if re.match(COMMENT, first) or (re.match(LONE_COMMENT, first) and not any(row.cells[1:])):
-        return True
-    return is_rule(row)
-
-
-def is_rule(row: Row) -> bool:
-    """Whether this is a line of dashes, as under the names of a Markdown table."""
-    return all(RULE.fullmatch(cell) for cell in row.cells if cell)
 
 
 def usual(counts: Iterable[int]) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from core.tables.date_spelling import is_date
 from core.tables.options import WHITE_SPACE
-from core.tables.rows import Row, is_comment, sample_rows, usual
+from core.tables.rows import Row, sample_rows, usual
 from core.tables.spelling import is_value
 
 SEPARATORS = ("\t", ";", "|", WHITE_SPACE, ",")  # a tie goes to the one less often found inside a cell
@@ -15,8 +15,8 @@ SPACED_FIELD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^\W\d][^ \t]* [(\[][^\d\s)\
 ALIGNED_NUMBERS = re.compile(r"(?<!\S)[-+]?[0-9.]+ {2,}[-+]?[0-9.]+(?!\S)")
 
 
-def split_rows(lines: list[bytes], separator: str, first_line: int = 1) -> Iterator[Row]:
-    """The rows of UTF-8 lines that still have their line ends."""
+def split_rows(lines: list[bytes], separator: str, first_line: int = 1) -> Iterator[tuple[int, list[str], int]]:
+    """Each row's line, cells and last line, from UTF-8 lines that still have their line ends."""
     place = 0
     while place < len(lines):
         text, used = lines[place].decode(errors="replace").rstrip("\r\n"), 1
@@ -26,7 +26,7 @@ def split_rows(lines: list[bytes], separator: str, first_line: int = 1) -> Itera
             cells, used = _split_quoted(lines, place, separator) or (text.split(separator), 1)
         else:
             cells = text.split(separator)
-        yield Row(first_line + place, cells, first_line + place + used - 1)
+        yield first_line + place, cells, first_line + place + used - 1
         place += used
 
 
@@ -59,10 +59,9 @@ def find_separator(lines: list[bytes], header_line: int | None) -> str:
         if separator.encode() not in start and not (separator == WHITE_SPACE and b"\t" in start):
             continue
         sample = sample_rows(split_rows(lines, separator), header_line)
-        rows = [row.cells for row in sample if row.line >= (header_line or 0) and not is_comment(row)]
-        if _is_one_column(rows, separator):
-            continue
-        counts[separator], scores[separator] = _score(rows, separator)
+        rows = [row for row in sample if row.line >= (header_line or 0) and not row.is_comment]
+        if not _is_one_column([row.cells for row in rows], separator):
+            counts[separator], scores[separator] = _score(rows, separator)
     if counts["\t"] >= 0.7 * counts[WHITE_SPACE]:
         scores[WHITE_SPACE] = 0
     best = max(SEPARATORS, key=scores.__getitem__)
@@ -71,15 +70,15 @@ def find_separator(lines: list[bytes], header_line: int | None) -> str:
     return next((separator for separator in ",;\t|" if separator.encode() not in start), "\t")
 
 
-def _score(rows: list[list[str]], separator: str) -> tuple[int, int]:
+def _score(rows: list[Row], separator: str) -> tuple[int, int]:
     """How many rows have the usual length, and a score that grows with the values in them."""
-    fields = usual(len(cells) for cells in rows if len(cells) > 1)
-    regular = [cells for cells in rows if len(cells) == fields]
+    fields = usual(len(row.cells) for row in rows if len(row.cells) > 1)
+    regular = [row for row in rows if len(row.cells) == fields]
     if separator == WHITE_SPACE:  # most text has spaces, so they count only between values that nothing else separates
-        regular = [cells for cells in regular if not any(map(_holds_separator, cells))]
+        regular = [row for row in regular if not any(map(_holds_separator, row.cells))]
     elif separator == "\t":  # where spaces also line up numbers, a tab is only more white space
-        regular = [cells for cells in regular if not any(map(ALIGNED_NUMBERS.search, cells))]
-    values = [sum(map(is_value, cells)) for cells in regular]
+        regular = [row for row in regular if not any(map(ALIGNED_NUMBERS.search, row.cells))]
+    values = [len(row.values) for row in regular]
     if not regular or (separator == WHITE_SPACE and not any(values)):
         return 0, 0
     has_names = values[0] == 0  # names that split as the rows do are the best sign of all

@@ -3,8 +3,10 @@
 import re
 from typing import NamedTuple
 
+import numpy as np
+
 from core.tables.date_spelling import is_date
-from core.tables.strings import PADDING
+from core.tables.strings import PADDING, Strings, among
 
 MISSING_MARKS = (
     *("", "NA", "N/A", "n.a.", "n.a", "NaN", "-nan", "NaT", "null", "(null)", "None", "nil", "missing", "<NA>", "\\N"),
@@ -38,6 +40,7 @@ _NUMBER = re.compile(
 )
 _ACCOUNTING_ZERO = re.compile("([$€£¥]) *-|- +([$€£¥])")
 _PLAIN = re.compile(r"-?[0-9]++(?:\.[0-9]++)?")
+_YEAR = re.compile(f"(?:1[89]|2[01])[0-9]{{2}}{FOOTNOTE}?")
 _SAME_SIGN = {"US$": "$", "USD": "$", "EUR": "€", "GBP": "£", "￥": "¥"}
 _DIGITS = {
     mark: re.compile(
@@ -81,9 +84,19 @@ def match_number(cell: str) -> Number | None:
     return Number(marks, slice(*found.span("digits")), -1 if around else 1, dress)
 
 
+def are_missing(cells: Strings) -> np.ndarray:
+    """Which stripped cells stand for no value."""
+    return among(cells, MISSING_MARKS, any_case=True)
+
+
 def is_value(cell: str) -> bool:
     """Whether a stripped cell is a number or a date in some format."""
     return bool(_PLAIN.fullmatch(cell) or match_number(cell) or is_date(cell))
+
+
+def is_period(cell: str) -> bool:
+    """Whether a stripped cell is a year or a date, either of which may name a column."""
+    return bool(_YEAR.fullmatch(cell)) or is_date(cell)
 
 
 def is_word(cell: str) -> bool:

@@ -1,5 +1,6 @@
 """Whole columns of text, in Arrow. No cell is null."""
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -15,7 +16,7 @@ MOST_SHAPES = 2_000  # are read in a batch. Real columns have far fewer, and eac
 PADDING = " \t\r\n\v\f\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
 
 
-def strings(cells: list[str] | tuple[str, ...]) -> Strings:
+def strings(cells: Sequence[str]) -> Strings:
     return pa.chunked_array([pa.array(cells, pa.string())])
 
 
@@ -27,7 +28,9 @@ def matches(text: Strings, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(text, pattern, ignore_case=True).to_numpy()
 
 
-def among(text: Strings, spellings: list[str]) -> np.ndarray:
+def among(text: Strings, spellings: Sequence[str], any_case: bool = False) -> np.ndarray:
+    if any_case:
+        text, spellings = pc.utf8_lower(text), [spelling.lower() for spelling in spellings]
     return pc.is_in(text, pa.array(spellings, pa.string())).to_numpy()
 
 
@@ -38,13 +41,16 @@ def batches(text: Strings) -> list[pa.StringArray]:
 def cells_at(text: Strings, rows: np.ndarray) -> Strings:
     """The rows must rise. Arrow's own `take` would first copy the whole column into one piece."""
     starts = np.cumsum([0, *map(len, text.chunks)])
-    parts = zip(text.chunks, np.split(rows, np.searchsorted(rows, starts[1:-1])), starts, strict=False)
-    return pa.chunked_array([chunk.take(own - start) for chunk, own, start in parts if len(own)], pa.string())
+    cuts = np.searchsorted(rows, starts)
+    parts = [text.chunk(own).take(rows[cuts[own] : cuts[own + 1]] - starts[own]) for own in np.diff(cuts).nonzero()[0]]
+    return pa.chunked_array(parts, pa.string())
 
 
 def spread_sample(text: Strings) -> pa.StringArray:
     """Cells from all over the column, the first among them."""
-    return cells_at(text, np.linspace(0, len(text) - 1, min(len(text), GLANCE), dtype=int)).combine_chunks()
+    if len(text) <= GLANCE:
+        return text.combine_chunks()
+    return pa.array([text[row].as_py() for row in np.linspace(0, len(text) - 1, GLANCE, dtype=int).tolist()])
 
 
 def as_bytes(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from core.tables.grid import Grid
-from core.tables.header import Layout, no_rows_error
+from core.errors import InputError
+from core.tables.grid import Cells, Grid
+from core.tables.header import NO_ROWS, Layout
 from core.tables.numbers import parse_numbers
-from core.tables.rows import COMMENT, LONE_COMMENT, Row, is_rule
-from core.tables.spelling import is_value, is_word
+from core.tables.rows import COMMENT, LONE_COMMENT, Row
+from core.tables.spelling import is_word
 from core.tables.strings import Strings, among, as_bytes, batches, cells_at, matches, strings, stripped
-from core.tables.table import MAX_LISTED, OTHER_TABLE, UNKNOWN, SkippedLine
+from core.tables.table import MAX_LISTED, OTHER_TABLE, SkippedLine
 
 FOOTER_ROWS = 100
 TITLE_ROWS = 6
@@ -40,7 +41,7 @@ def trim_rows(grid: Grid, layout: Layout) -> tuple[Grid, list[SkippedLine]]:
             if reason and len(positions):
                 skipped += [row.skipped(reason) for row in grid.rows(positions[:MAX_LISTED])]
         if not kept.any():
-            raise no_rows_error()
+            raise InputError(NO_ROWS)
         grid = grid.keeping(kept)
     return grid, skipped
 
@@ -83,12 +84,12 @@ def _other_section(grid: Grid, layout: Layout, headers: np.ndarray) -> Found:
     for header in headers[headers < len(grid.lines) - 1][:FOOTER_ROWS]:
         start = max(header - TITLE_ROWS, 0)
         *above, below = grid.rows([*range(start, header), header + 1])
-        last = max((place for place, row in enumerate(above) if is_value(row.cells[0])), default=None)
+        last = max((place for place, row in enumerate(above) if 0 in row.values), default=None)
         if last is None:
             continue
-        titles = {_without_digits(row.text) for row in above[last + 1 :] if is_word(row.cells[0])}
+        titles = {_without_digits(row.text) for row in above[last + 1 :] if 0 in row.words}
         ends = strings([row.cells[0] for row in (first, above[last], below)])
-        began, ended, begins = parse_numbers("", ends, ".", UNKNOWN).values
+        began, ended, begins = parse_numbers(Cells("", ends), ".").values
         if titles - known_titles and (below.cells[0] == first.cells[0] or begins < began < ended):
             yield OTHER_TABLE, np.arange(start + last + 1, len(grid.lines))
             return
@@ -128,12 +129,10 @@ def _other_table(grid: Grid, layout: Layout) -> Found:
     positions = positions[positions < len(grid.lines) - 1]
     for position, row in zip(positions, grid.rows(positions), strict=True):
         names = [row.cells[place] for place in layout.value_columns if place < len(row.cells) and row.cells[place]]
-        is_names = (
-            names and all(map(is_word, names)) and len(set(row.cells) - {""}) > 1 and row.line not in grid.misfits
-        )
+        is_names = names and all(map(is_word, names)) and len(set(row.filled)) > 1 and row.line not in grid.misfits
         if is_names and len(set(names)) >= min(2, len(layout.value_columns)):
             has_title = position not in starts
-            if not has_title or not any(map(is_value, grid.rows([position - 1])[0].cells)):
+            if not has_title or not grid.rows([position - 1])[0].values:
                 yield OTHER_TABLE, np.arange(position - has_title, len(grid.lines))
                 return
 
@@ -158,10 +157,10 @@ def _footer(grid: Grid, layout: Layout) -> Found:
 
 def _footer_reason(row: Row, rows: list[Row], layout: Layout, is_apart: bool) -> str | None:
     """Why one of the last rows is not data, or None. A bad or missing value is no reason."""
-    filled = [(place, cell) for place, cell in enumerate(row.cells) if cell]
-    if not filled or (is_rule(row) and len(filled[0][1]) > 3):
+    if not row.filled or (row.is_rule and len(row.filled[0]) > 3):
         return "note"
-    place, label = filled[0]
+    label = row.filled[0]
+    place = row.cells.index(label)
     if not is_word(label):
         return None
     # "Average" that other rows share is a level of a category.
@@ -173,12 +172,12 @@ def _footer_reason(row: Row, rows: list[Row], layout: Layout, is_apart: bool) ->
     among_totals = any(TOTAL_LABEL.fullmatch(other.cells[place]) for other in rows[-6:])
     if WEAK_TOTAL_LABEL.fullmatch(label) and (displaces_value or is_apart or among_totals):
         return "total"
-    values = sum(is_value(cell) for place, cell in filled if place in layout.value_columns)
+    values = len(row.values & layout.value_columns)
     if NOTE.match(label) and (displaces_value or is_apart or values < len(layout.value_columns)):
         return "note"
     if values or not layout.value_columns:
-        return "note" if is_apart and displaces_value and len(filled) < len(row.cells) else None
-    is_alone = len(filled) == 1 and len(row.cells) > 1
-    words = len(" ".join(cell for _, cell in filled).split())
+        return "note" if is_apart and displaces_value and len(row.filled) < len(row.cells) else None
+    is_alone = len(row.filled) == 1 and len(row.cells) > 1
+    words = len(" ".join(row.filled).split())
     is_prose = words >= 3 if displaces_value else is_alone and words >= 5
     return "note" if is_apart or is_prose or (is_alone and displaces_value and place == 0) else None

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.tables.columns import settle, type_column
+from core.tables.columns import type_columns
 from core.tables.dates import NOT_A_DATE
 from core.tables.frames import as_text, plain_column, record_of
+from core.tables.grid import Cells
 from core.tables.options import ReadOptions
 from core.tables.spelling import MISSING_LOWERCASE, match_number
 from core.tables.table import ColumnFormat, column_kind, shortened
@@ -35,9 +36,7 @@ def read_values(values: Iterable[Any], kind: str, written: ColumnFormat) -> pd.S
         return column
     read = np.full(len(column), np.nan if kind == "number" else NOT_A_DATE)
     if len(column):
-        texts = {name: as_text(column)}
-        typed = {name: type_column(name, texts[name], options, written)}
-        settle(typed, texts, options, {name: written}, {})
+        typed, _ = type_columns([Cells(name, as_text(column), written)], options)
         if not typed[name].doubt:
             read = typed[name].values
         elif len(column) > 1 and (cells := column.astype("str")).nunique() <= 1_000:  # only some may be doubtful

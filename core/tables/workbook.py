@@ -2,13 +2,10 @@
 
 import datetime
 import io
-import struct
 import zipfile
-import zlib
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pandas as pd
@@ -23,23 +20,11 @@ from core.tables.looks import Looks, check_xlsb, ods_looks, xls_looks, xlsx_look
 from core.tables.names import find_name
 from core.tables.options import ReadOptions
 from core.tables.rows import Row, sample_rows
-from core.tables.spelling import is_value
 from core.tables.strings import Strings, strings
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 BYTES_PER_CELL = 16  # the least that a filled cell takes in a sheet's XML
 DAY_ZERO = datetime.datetime(1899, 12, 31)
-DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    ParseError,
-    struct.error,
-    OSError,
-    EOFError,
-    LookupError,
-    RuntimeError,
-    ValueError,
-)
 
 
 class Shown(str):
@@ -54,22 +39,17 @@ def read_workbook(
     data: Bytes, options: ReadOptions, limits: Limits, follow_spans: bool
 ) -> tuple[Grid, Layout, str, tuple[str, ...]]:
     """The grid of one sheet, its layout, its name, and the names of all the sheets."""
-    from python_calamine import CalamineError
-
     try:
         book = _Workbook(data, limits, follow_spans)
         sheet = book.first_table() if options.sheet is None else find_name(book.sheets, options.sheet, "sheet")
         rows, looks = book.read(sheet)
-    except InputError:
+    except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
-    except BaseException as error:
-        # A panic in the Rust library arrives as a class that cannot be imported.
-        if not isinstance(error, (CalamineError, *DAMAGE)) and type(error).__name__ != "PanicException":
-            raise
+    except BaseException as error:  # the libraries have no one error for damage, and a panic in Rust is no Exception
         raise InputError(
             "The file is not a readable xlsx, xls, xlsb or ods workbook: it is damaged, has a password, or is another "
             "kind of archive. Open it in a spreadsheet program and save it as xlsx or CSV."
-        ) from None
+        ) from error
 
     if not (sample := _sample(rows, options.header_line)):
         raise InputError(f'The sheet "{sheet}" is empty. Choose another sheet, or check that it is the right file.')
@@ -79,9 +59,7 @@ def read_workbook(
         [_as_text(column) for column in zip(*rows[layout.first_line - 1 :], strict=True)],
         pd.RangeIndex(layout.first_line, len(rows) + 1),
         hidden=tuple(looks.hidden),
-        stored=np.array(
-            [[type(cell) in (float, int, Shown) for cell in column] for column in zip(*rows, strict=True)]
-        ).T,
+        stored=np.array([[type(cell) in (float, int, Shown) for cell in row] for row in rows]),
         fractions=frozenset(column for (_, column), shown in looks.formats.items() if shown == "%"),
     )
     return grid, layout, sheet, book.sheets
@@ -119,7 +97,7 @@ class _Workbook:
         """The first sheet that holds a table of values, rather than a cover or notes; failing that, the nearest."""
         promise = {}
         for sheet in self.visible:
-            values = [sum(map(is_value, row.cells)) for row in _sample(self.read(sheet)[0], None)]
+            values = [len(row.values) for row in _sample(self.read(sheet)[0], None)]
             if sum(count > 1 for count in values) >= 3:
                 return sheet
             promise[sheet] = sum(values), len(values)
@@ -159,7 +137,7 @@ def _fill_merged(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tupl
 
 
 def _sample(rows: list[list[Any]], header_line: int | None) -> list[Row]:
-    return sample_rows((Row(line, [_text(cell) for cell in row]) for line, row in enumerate(rows, 1)), header_line)
+    return sample_rows(((line, list(map(_text, row)), line) for line, row in enumerate(rows, 1)), header_line)
 
 
 def _as_text(column: tuple[Any, ...]) -> Strings:
