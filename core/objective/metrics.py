@@ -21,9 +21,10 @@ class Scores(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="num
     @classmethod
     def of_rows(cls, predicted: Floats, y: Floats, weights: Floats | None = None, *, centred: bool = True) -> "Scores":
         """Through the origin R² is not `centred`, as is the convention."""
-        errors, centre = predicted - y, np.average(y, weights=weights) if centred else 0.0
-        mse, variance, mae = (np.average(each, weights=weights) for each in (errors**2, (y - centre) ** 2, abs(errors)))
-        return cls.of(mse, variance, float(mae))
+        centre = np.average(y, weights=weights) if centred else 0.0
+        variance = np.average((y - centre) ** 2, weights=weights)
+        errors = abs(predicted - y)
+        return cls.of(np.average(errors**2, weights=weights), variance, float(np.average(errors, weights=weights)))
 
     @property
     def rmse(self) -> float:

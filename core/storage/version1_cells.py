@@ -1,11 +1,14 @@
 """Version 1 names a cell by its row's place and its column's name, as the file was read then.
 
-Then, a merged cell was one cell, a header was one row, and a table of over 5,000 rows kept its subtotals. A line of the
-file and a column's place in it have not changed, so they lead from the cell as it was to the cell as it is.
+Then, a merged cell was one cell, a header was one row, a total on top had to say so, and a table of over 5,000 rows
+kept its subtotals. A line of the file and a column's place in it have not changed, so they lead from the cell as it was
+to the cell as it is.
 """
 
+import re
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from core.dataset.edits import Edits
@@ -13,6 +16,7 @@ from core.limits import Limits
 from core.settings import Settings
 from core.tables import ReadOptions, Table, column_kind, level_codes, read_values
 from core.tables.reader import read_untyped, typed_table
+from core.tables.trimming import MENTIONS_SUM
 
 _SUBTOTALS_UP_TO = 5_000
 
@@ -36,6 +40,8 @@ def upgrade_cells(
 
     table = typed_table(replace(now, detected=replace(now.detected, kinds=reading.kinds)), {})
     lines = then.grid.lines if len(then.grid.lines) > _SUBTOTALS_UP_TO else typed_table(then, {}).lines
+    if not re.search(MENTIONS_SUM, (top := then.grid.rows([0])[0]).text, re.IGNORECASE):
+        lines = np.union1d([top.line], lines)
     places = pd.Index(table.lines).get_indexer(lines)
     named = (*edits.excluded, *(row for row, _, _ in edits.cells))
     rows = {row: int(places[row]) for row in named if 0 <= row < len(places) and places[row] >= 0}

@@ -10,7 +10,7 @@ from core.support.wording import counted
 from core.tables.grid import Cells, Column, Grid
 from core.tables.options import ReadOptions
 from core.tables.scales import missing_codes
-from core.tables.strings import stripped
+from core.tables.strings import stripped, with_numbers
 from core.tables.table import OTHER_TABLE, Table, shortened
 
 MOST_NAMED = 5  # lines in a note
@@ -40,7 +40,7 @@ def account(
         name, column = cells.name, columns[cells.name]
         values[name], formats[name] = column.values, column.format
         if column.doubt:
-            values[name] = pd.array(stripped(cells.text), dtype="str")
+            values[name] = pd.array(stripped(with_numbers(cells.text, cells.numbers)), dtype="str")
             example = f'"{shortened(values[name][column.example])}" on {noun} {lines[column.example]}'
             doubts[name] = f'Column "{name}" is ambiguous: {example} {DOUBTS[column.doubt]}'
             continue

@@ -15,7 +15,17 @@ from core.tables.labels import as_str, parse_labels
 from core.tables.numbers import parse_numbers
 from core.tables.options import DAY_FIRST, MONTH_FIRST, ReadOptions
 from core.tables.spelling import FAILED_NUMBER, MISSING_LOWERCASE, UNIT, are_missing, is_word
-from core.tables.strings import GLANCE, Strings, among, cells_at, matches, spread_sample, stripped
+from core.tables.strings import (
+    GLANCE,
+    Strings,
+    among,
+    cells_at,
+    matches,
+    spread_sample,
+    stripped,
+    with_numbers,
+    without_numbers,
+)
 from core.tables.table import MAX_LISTED, UNKNOWN, shortened
 
 FEW_NUMBERS = 10
@@ -66,12 +76,13 @@ def type_column(cells: Cells, options: ReadOptions) -> Column:
     if kind != "number" and WEEK_NAME.search(name) and glance and all(map(YEAR_AND_WEEK.fullmatch, glance)):
         text, glance = pc.replace_substring_regex(text, r"(\d{4})(\d\d)", r"\1-\2"), ["2021-01"]
     if sum(map(is_date, glance)) > (0 if kind == "date" else len(glance) / 2):
-        column = _dates(replace(cells, text=text), kind, options)
+        column = _dates(replace(cells, text=with_numbers(text, cells.numbers)), kind, options)
     elif kind or (sum(map(is_word, glance)) <= 0.8 * len(glance) and not _are_codes(name, glance)):
         column = _numbers(replace(cells, text=text), kind, options)
-    if column is None and all(map(lacks_year, glance)) and len(set(glance)) > len(glance) / 2:
-        return replace(parse_labels(text), doubt="year")
-    return column or parse_labels(text)
+    if column:
+        return column
+    is_yearless = all(map(lacks_year, glance)) and len(set(glance)) > len(glance) / 2
+    return replace(parse_labels(with_numbers(text, cells.numbers)), doubt="year" if is_yearless else "")
 
 
 def shown_by(columns: list[Column], options: ReadOptions) -> ReadOptions:
@@ -84,7 +95,7 @@ def shown_by(columns: list[Column], options: ReadOptions) -> ReadOptions:
 
 def _looks_decimal(cells: Cells) -> bool:
     """A program writes either three decimals always or no trailing zeros: 1.200 beside 850 is neither. Nor is money."""
-    some = _glance(cells.text) + stripped(cells.text[: 10 * GLANCE]).to_pylist()
+    some = _glance(cells.text) + stripped(without_numbers(cells.text)[: 10 * GLANCE]).to_pylist()
     if "," in "".join(some) or re.search(r"€|EUR\b", " ".join([cells.name, *some])):
         return False
     has_whole = any(re.fullmatch(r"[^.0-9]*+[0-9]++[^.]*", cell) for cell in some)
@@ -93,6 +104,7 @@ def _looks_decimal(cells: Cells) -> bool:
 
 def _glance(text: Strings) -> list[str]:
     """Some of the cells that have a value."""
+    text = without_numbers(text)
     cells = [cell for cell in stripped(spread_sample(text)).to_pylist() if cell.lower() not in MISSING_LOWERCASE]
     if len(text) > GLANCE and len(cells) < GLANCE / 10:
         return _glance(filled) if len(filled := text.filter(~are_missing(stripped(text)))) else []
@@ -102,7 +114,7 @@ def _glance(text: Strings) -> list[str]:
 def failures(text: Strings, is_empty: np.ndarray) -> tuple[np.ndarray, Strings]:
     """Of the rows that gave no value, those that hold no missing mark, and their cells."""
     rows = np.flatnonzero(is_empty)
-    cells = stripped(cells_at(text, rows))
+    cells = stripped(cells_at(text, rows)).fill_null("")
     is_bad = ~are_missing(cells) if len(rows) else np.zeros(0, bool)
     return rows[is_bad], cells.filter(is_bad)
 

@@ -102,7 +102,7 @@ _PATTERNS = tuple(
 )
 _YEARLESS = tuple(re.compile(pattern, re.IGNORECASE) for pattern in (f"{_DAY}[-/ ]{_NAME}", f"{_NAME}[-/ ]{_DAY}"))
 _LIKE_A_DATE = re.compile(r"(?=.{4,100}$)[^0-9]*[0-9].*")  # spares other text the patterns
-_PLAIN_NUMBER = re.compile(r"(?!0[1-9]\.(?:19|20))[0-9]*+\.?[0-9]*+")  # 03.2024 is a month, but 10.2024 may be a number
+_PLAIN_NUMBER = re.compile(r"(?!0[1-9]\.(?:19|20))[0-9]*+[.,]?[0-9]*+")  # 03.2024 is a month; 10.2024 may not be
 
 
 def match_date(cell: str) -> re.Match[str] | None:

@@ -1,7 +1,8 @@
 """Delimited text → a grid of cells.
 
 The text is cut into blocks. Arrow reads those whose rows are all alike, and the others are split line by line. So a
-note under ten million rows slows only the last block.
+note under ten million rows slows only the last block. Where it can, Arrow reads bare numbers straight from the file:
+as text they would take a quarter more time and twice the memory.
 """
 
 import mmap
@@ -17,18 +18,21 @@ from pyarrow import csv as arrow_csv
 from core.errors import InputError
 from core.limits import MEGABYTE, Limits
 from core.support.threads import in_threads
-from core.tables.grid import Grid, check_shape
+from core.tables.grid import Cells, Grid, check_shape
 from core.tables.header import Layout, find_layout
+from core.tables.numbers import parse_numbers
 from core.tables.options import WHITE_SPACE, ReadOptions
-from core.tables.rows import extent, sample_rows
+from core.tables.rows import Row, extent, sample_rows
 from core.tables.separator import find_separator, split_rows
-from core.tables.spelling import is_value, is_word
+from core.tables.spelling import MISSING_MARKS, is_value, is_word
 from core.tables.strings import among, strings
 from core.tables.table import shortened
 
 BLOCK_BYTES = MEGABYTE
 HEAD_BYTES = MEGABYTE  # the header must be within this
 MARKUP = re.compile(rb'\s*+(?:<(?:\?xml|!doctype|html|table)[\s>]|(?:\[\s*)?\{\s*"[^"]*"\s*:)', re.IGNORECASE)
+BARE = re.compile(r"[-+]?(?:0|[1-9][0-9]*+)(?:[.,][0-9]++)?(?:[eE][-+]?[0-9]++)?")
+MAY_BE_CODE = re.compile(r"[0-9]{4,}|1[0-2]\.[12][0-9]{3}")  # such as 90210 or 10.2024, until 02134 or 01.2025 tells
 
 Bytes = bytes | mmap.mmap
 
@@ -41,8 +45,10 @@ class Block(NamedTuple):
     lines: pd.RangeIndex
 
 
-def read_delimited(data: Bytes, options: ReadOptions, limits: Limits, follow_spans: bool) -> tuple[Grid, Layout, str]:
-    """The grid of UTF-8 text, its layout and its separator."""
+def read_delimited(
+    data: Bytes, options: ReadOptions, limits: Limits, follow_spans: bool, keep_text: bool
+) -> tuple[Grid, Layout, str]:
+    """The grid of UTF-8 text, its layout and its separator. With `keep_text`, every cell stays as it was written."""
     if MARKUP.match(data):
         raise InputError(
             "The file holds HTML, XML or JSON, whatever its name says. Open it in a spreadsheet program and save it "
@@ -62,9 +68,16 @@ def read_delimited(data: Bytes, options: ReadOptions, limits: Limits, follow_spa
     check_shape(len(lines), max(len(layout.header), layout.fields), limits)
     # Arrow takes a quote that follows a space for part of the cell.
     suits_arrow = separator.isascii() and not any(f'{separator} "'.encode() in line for line in head[:1_000])
+    may_skip_text = len(blocks) > 2 and not keep_text and all(kind == "number" for _, kind in options.kinds)
+    places, decimal = _bare_columns(sample, layout, options.decimal) if may_skip_text else ([], None)
+    numbers = {place: np.empty(lines.stop) for place in places}
 
     def read(block: Block) -> Grid:
-        grid = _regular_block(data, block, layout, separator) if suits_arrow else None
+        grid = None
+        if suits_arrow and numbers and block is not blocks[0]:  # the first block's text shows each column's format
+            grid = _regular_block(data, block, layout, separator, numbers, decimal)
+        if suits_arrow and not grid:
+            grid = _regular_block(data, block, layout, separator, {}, None)
         grid = grid or _irregular_block(data[block.start : block.stop], block.lines.start, layout, separator)
         if isinstance(data, mmap.mmap) and hasattr(data, "madvise"):  # or the file would be in memory twice
             data.madvise(mmap.MADV_DONTNEED, block.start - block.start % mmap.PAGESIZE, block.stop - block.start)
@@ -77,7 +90,7 @@ def read_delimited(data: Bytes, options: ReadOptions, limits: Limits, follow_spa
     columns = [pa.chunked_array([chunk for part in column for chunk in part.chunks]) for column in parts]
     misfits = {line: text for grid in grids for line, text in grid.misfits.items()}
     remarks = tuple(line for grid in grids for line in grid.remarks)
-    return Grid(layout.header, columns, lines, misfits, remarks), layout, separator
+    return Grid(layout.header, columns, lines, misfits, remarks, numbers), layout, separator
 
 
 def _cut(data: Bytes, start: int, line: int) -> list[Block]:
@@ -103,26 +116,51 @@ def _cut(data: Bytes, start: int, line: int) -> list[Block]:
     return blocks
 
 
-def _regular_block(data: Bytes, block: Block, layout: Layout, separator: str) -> Grid | None:
-    """The block as Arrow reads it, or None where that would lose something."""
-    width, names = len(layout.header), list(map(str, range(layout.fields)))
+def _bare_columns(sample: list[Row], layout: Layout, decimal: str | None) -> tuple[list[int], str | None]:
+    """The columns that start with nothing but bare numbers, and their decimal mark if they have one."""
+    rows = [row.cells for row in sample if row.line >= layout.first_line and len(row.cells) == layout.fields]
+    bare = {}
+    for place, column in zip(range(len(layout.header)), zip(*rows, strict=True), strict=False):
+        cells = set(column).difference(MISSING_MARKS)
+        if all(map(BARE.fullmatch, cells)) and not all(map(MAY_BE_CODE.fullmatch, cells)):
+            bare[place] = cells
+    shown = parse_numbers(Cells("", strings([cell for cells in bare.values() for cell in cells] or [""])), decimal)
+    return ([], None) if shown.doubt or np.isnan(shown.values).any() else (list(bare), shown.format.decimal)
+
+
+def _regular_block(
+    data: Bytes, block: Block, layout: Layout, separator: str, numbers: dict[int, np.ndarray], decimal: str | None
+) -> Grid | None:
+    """The block as Arrow reads it, or None where that would lose something. It fills in its lines of `numbers`."""
+    number = pa.float64() if decimal else pa.int64()  # while the mark is not known, a later 1.234 must stay text
+    types = {str(place): number if place in numbers else pa.string() for place in range(layout.fields)}
     try:
         table = arrow_csv.read_csv(
             pa.py_buffer(data)[block.start : block.stop],
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block.stop - block.start + 1),
+            arrow_csv.ReadOptions(column_names=list(types), use_threads=False, block_size=block.stop - block.start + 1),
             arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            arrow_csv.ConvertOptions(
+                column_types=types, null_values=MISSING_MARKS, decimal_point=decimal or ".", check_utf8=False
+            ),
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) != len(block.lines) or any(not among(extra, [""]).all() for extra in table.columns[width:]):
+    width, columns = len(layout.header), table.columns
+    if len(table) != len(block.lines) or any(not among(extra, [""]).all() for extra in columns[width:]):
         return None
     if separator == WHITE_SPACE:  # Arrow knows only single spaces, and takes a run for empty fields
-        has_gaps = any(among(column, [""]).any() for column in table.columns)
+        has_gaps = any(each.null_count or (each.type != number and among(each, [""]).any()) for each in columns)
         if has_gaps or layout.fields != width or data.find(b"\t", block.start, block.stop) >= 0:
             return None
-    absent = [strings([""] * len(table))] * (width - layout.fields) if width > layout.fields else []
-    return Grid(layout.header, table.columns[:width] + absent, block.lines)
+    read = [columns[place].to_numpy() for place in numbers]
+    # Only the text tells a blank line from a row of missing marks, or how an infinity was spelled.
+    if not all(np.isfinite(own).all() for own in read) and (np.isnan(read).all(axis=0).any() or np.isinf(read).any()):
+        return None
+    nulls = pa.chunked_array([pa.nulls(len(table), pa.string())])
+    for place, own in zip(numbers, read, strict=True):
+        numbers[place][block.lines.start : block.lines.stop], columns[place] = own, nulls
+    columns += [strings([""] * len(table)) for _ in range(width - layout.fields)]
+    return Grid(layout.header, columns[:width], block.lines)
 
 
 def _irregular_block(data: bytes, first_line: int, layout: Layout, separator: str) -> Grid:

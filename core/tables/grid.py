@@ -9,7 +9,7 @@ import pandas as pd
 from core.errors import InputError
 from core.limits import MAX_COLUMNS, Limits
 from core.tables.rows import Row
-from core.tables.strings import Strings, cells_at, stripped
+from core.tables.strings import Strings, cells_at, stripped, with_numbers
 from core.tables.table import UNKNOWN, ColumnFormat
 
 
@@ -22,6 +22,7 @@ class Grid:
     lines: np.ndarray | pd.RangeIndex
     misfits: dict[int, str] = field(default_factory=dict)  # line → text, of rows whose fields miss the columns
     remarks: tuple[int, ...] = ()  # lines that go on after the last column
+    numbers: dict[int, np.ndarray] = field(default_factory=dict)  # column → each line's number, for its null cells
     hidden: tuple[int, ...] = ()  # lines that a sheet hides
     stored: np.ndarray | None = None  # (lines of the sheet, columns): where a workbook held a number
     fractions: frozenset[int] = frozenset()  # columns in which it held 0.04 for 4%
@@ -29,8 +30,16 @@ class Grid:
     def rows(self, positions: Sequence[int] | np.ndarray) -> list[Row]:
         """A few rows, as stripped text."""
         wanted = np.asarray(positions, np.int64)
-        columns = [stripped(cells_at(column, wanted)).to_pylist() for column in self.columns]
-        return [Row(int(line), cells) for line, *cells in zip(self.lines[wanted], *columns, strict=True)]
+        lines = np.asarray(self.lines[wanted])
+        columns = [
+            stripped(with_numbers(cells_at(text, wanted), self.numbers_on(lines, place))).to_pylist()
+            for place, text in enumerate(self.columns)
+        ]
+        return [Row(int(line), cells) for line, *cells in zip(lines, *columns, strict=True)]
+
+    def numbers_on(self, lines: np.ndarray | pd.RangeIndex, place: int) -> np.ndarray | None:
+        rows = slice(lines.start, lines.stop, lines.step) if isinstance(lines, pd.RangeIndex) else np.asarray(lines)
+        return self.numbers[place][rows] if place in self.numbers else None
 
     def positions(self, lines: Sequence[int]) -> np.ndarray:
         """Where those of the lines are that are rows."""
@@ -51,6 +60,7 @@ class Cells:
     text: Strings
     known: ColumnFormat = UNKNOWN  # of the column that these are new values for
     stored: np.ndarray | None = None  # where a workbook held a number, which has a point whatever typed cells have
+    numbers: np.ndarray | None = None  # for the cells whose text is null
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from core.tables.strings import (
     shapes,
     spread_sample,
     stripped,
+    without_numbers,
 )
 from core.tables.table import ColumnFormat
 
@@ -34,10 +35,11 @@ POINT, COMMA = b".,"
 def parse_numbers(cells: Cells, decimal: str | None) -> Column:
     """NaN where a cell is no number. Where nothing settles the decimal mark, the values are those for a point."""
     text, known, stored = cells.text, cells.known, cells.stored
-    values, pieces = np.empty(len(text)), batches(text) if stored is None else [text.combine_chunks()]
+    values = np.empty(len(text)) if cells.numbers is None else cells.numbers
+    pieces = batches(text) if stored is None else [text.combine_chunks()]
     ends = np.cumsum(list(map(len, pieces)))
     rows = [slice(end - len(piece), end) for piece, end in zip(pieces, ends, strict=True)]
-    glance = [_Shapes(spread_sample(text))] if stored is None and len(text) > GLANCE else []
+    glance = [_Shapes(spread_sample(without_numbers(text)))] if stored is None and len(text) > GLANCE else []
     decimal = decimal or _proven(glance)
     is_bare = any(not any(number and any(number.dress) for number in each.numbers) for each in glance)
 
@@ -45,7 +47,8 @@ def parse_numbers(cells: Cells, decimal: str | None) -> Column:
         is_cast = is_bare and _cast(pieces[place], decimal, out=values[rows[place]])
         return None if is_cast else _Shapes(pieces[place], stored)
 
-    shaped = [(own, piece) for own, piece in zip(rows, in_threads(read, range(len(rows))), strict=True) if piece]
+    unread = [place for place, piece in enumerate(pieces) if not piece.null_count]
+    shaped = [(rows[place], piece) for place, piece in zip(unread, in_threads(read, unread), strict=True) if piece]
     decimal = decimal or _proven([piece for _, piece in shaped])
     in_threads(lambda pair: np.copyto(values[pair[0]], pair[1].values(decimal or ".")), shaped)
 

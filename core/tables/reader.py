@@ -49,22 +49,24 @@ class Untyped:
 
 def read_table(source: Source, *, name: str | None = None, limits: Limits = LOCAL, **options: Any) -> Table:
     """Read delimited text or a workbook, from a path or as bytes. The options are the fields of ReadOptions."""
-    table = typed_table(read_untyped(source, options_from(options), limits), {})
+    table = typed_table(read_untyped(source, options_from(options), limits, keep_text=False), {})
     if table.frame.size > MANY_CELLS:
         pa.default_memory_pool().release_unused()  # the text was larger than the table
     name = name or (Path(source).name if isinstance(source, str | Path) else "table")
     return replace(table, name=name)
 
 
-def read_untyped(source: Source, options: ReadOptions, limits: Limits, follow_spans: bool = True) -> Untyped:
-    """Without `follow_spans`, a merged cell is one cell and a header one row."""
+def read_untyped(
+    source: Source, options: ReadOptions, limits: Limits, follow_spans: bool = True, keep_text: bool = True
+) -> Untyped:
+    """Without `follow_spans`, a merged cell is one cell and a header one row. See `read_delimited` for `keep_text`."""
     data, hint = _load(source, limits), ""
     if is_workbook(data):
         whole, layout, sheet, sheets = read_workbook(data, options, limits, follow_spans)
         detected = replace(options, sheet=sheet, encoding=None, separator=None)
     else:
         data, encoding = _as_utf8(data, options.encoding)
-        whole, layout, separator = read_delimited(data, options, limits, follow_spans)
+        whole, layout, separator = read_delimited(data, options, limits, follow_spans, keep_text)
         detected, sheets = replace(options, sheet=None, encoding=encoding, separator=separator), ()
         if not options.encoding and not encoding.startswith(("ascii", "utf")):
             hint = f"The file was read as {encoding}, a guess. If the names look wrong, set the encoding (--encoding)."
@@ -88,13 +90,13 @@ def typed_table(untyped: Untyped, known: Mapping[str, ColumnFormat]) -> Table:
     if grid.misfits:  # any of such a row's cells may be under the wrong name
         is_misfit = np.isin(grid.lines, list(grid.misfits))
         grid = replace(grid, columns=[pc.if_else(is_misfit, "", text) for text in grid.columns])
-    columns, detected = type_columns(_cells(grid, untyped, known), untyped.detected)
+    columns, detected = type_columns(cells := _cells(grid, untyped, known), untyped.detected)
     if totals := total_rows(grid, [column.values for column in columns.values() if column.values.dtype == float]):
         skipped += tuple(row.skipped("total") for row in grid.rows(totals[:MAX_LISTED]))
         grid = grid.keeping(~np.isin(np.arange(len(grid.lines)), totals))
-        columns, detected = type_columns(_cells(grid, untyped, known), untyped.detected)
+        columns, detected = type_columns(cells := _cells(grid, untyped, known), untyped.detected)
 
-    table = account(_cells(grid, untyped, known), columns, grid.lines, detected)
+    table = account(cells, columns, grid.lines, detected)
     for name, place in untyped.places.items():
         if place in grid.fractions and table.formats[name].unit == "%":
             table.formats[name] = replace(table.formats[name], percent_as_fraction=True)
@@ -115,11 +117,11 @@ def typed_table(untyped: Untyped, known: Mapping[str, ColumnFormat]) -> Table:
 
 
 def _cells(grid: Grid, untyped: Untyped, known: Mapping[str, ColumnFormat]) -> list[Cells]:
-    stored = None if grid.stored is None else grid.stored[grid.lines - 1]
-    return [
-        Cells(name, grid.columns[place], known.get(name, UNKNOWN), None if stored is None else stored[:, place])
-        for name, place in untyped.places.items()
-    ]
+    lines, table = grid.lines, []
+    for name, place in untyped.places.items():
+        stored = None if grid.stored is None else grid.stored[lines - 1, place]
+        table.append(Cells(name, grid.columns[place], known.get(name, UNKNOWN), stored, grid.numbers_on(lines, place)))
+    return table
 
 
 def _load(source: Source, limits: Limits) -> Bytes:

@@ -18,8 +18,8 @@ MULTIPLIERS = {
 }
 HUNDREDTHS = {"£": ("p", " p"), "$": ("c", "¢"), "€": ("c", "ct", "cent")}
 # Instruments and archives write these where they have no value.
-NEGATIVE_CODE = re.compile(r"-(?:99+(?:\.9+)?|999\.25|888+|777+|3276[78])")
-POSITIVE_CODE = re.compile(r"999+(?:\.9+)?")
+CODE = re.compile(r"-(?:99+(?:\.9+)?|999\.25|888+|777+|3276[78])|999+(?:\.9+)?")
+OVERFLOW = 1e30  # and beyond: a meter writes 9.9e37, and a map -3.4e38
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ def missing_codes(values: np.ndarray) -> list[float]:
     codes: list[float] = []
     while len(values) > 3 and len(codes) < 3:
         low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-        ends = [end for end, code in ((low, NEGATIVE_CODE), (high, POSITIVE_CODE)) if code.fullmatch(f"{end:.10g}")]
+        ends = [end for end in (min(low, 0), max(high, 0)) if abs(end) >= OVERFLOW or CODE.fullmatch(f"{end:.10g}")]
         if not (found := [end for end in ends if _stands_apart(end, values)]):
             break
         codes += found
@@ -151,9 +151,11 @@ def missing_codes(values: np.ndarray) -> list[float]:
 
 def _stands_apart(code: float, values: np.ndarray) -> bool:
     others = values[:: 1 + len(values) // 10_000]
-    others = others[~np.isnan(others) & (others != code) & (others != -999)]
+    others = others[(np.abs(others) < OVERFLOW) & (others != code) & (others != -999)]
     if len(others) < 3:
         return False
+    if abs(code) >= OVERFLOW:
+        return bool(np.abs(others).max() < OVERFLOW**0.5)
     gap, spread = np.abs(others - code).min(), np.ptp(others)
     if code < 0:
         return bool(gap > 2 * spread or (others.min() >= 0 and (code <= -777 or gap > spread / 2)))

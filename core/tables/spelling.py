@@ -39,7 +39,7 @@ _NUMBER = re.compile(
     re.IGNORECASE,
 )
 _ACCOUNTING_ZERO = re.compile("([$€£¥]) *-|- +([$€£¥])")
-_PLAIN = re.compile(r"-?[0-9]++(?:\.[0-9]++)?")
+_PLAIN = re.compile(r"-?[0-9]++(?:[.,][0-9]++)?")
 _YEAR = re.compile(f"(?:1[89]|2[01])[0-9]{{2}}{FOOTNOTE}?")
 _SAME_SIGN = {"US$": "$", "USD": "$", "EUR": "€", "GBP": "£", "￥": "¥"}
 _DIGITS = {

@@ -1,4 +1,4 @@
-"""Whole columns of text, in Arrow. No cell is null."""
+"""Whole columns of text, in Arrow. A cell is null only in a block that was read straight into numbers."""
 
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -25,7 +25,7 @@ def stripped(text: Strings) -> Strings:
 
 
 def matches(text: Strings, pattern: str) -> np.ndarray:
-    return pc.match_substring_regex(text, pattern, ignore_case=True).to_numpy()
+    return pc.match_substring_regex(text, pattern, ignore_case=True).fill_null(False).to_numpy()
 
 
 def among(text: Strings, spellings: Sequence[str], any_case: bool = False) -> np.ndarray:
@@ -53,6 +53,17 @@ def spread_sample(text: Strings) -> pa.StringArray:
     return pa.array([text[row].as_py() for row in np.linspace(0, len(text) - 1, GLANCE, dtype=int).tolist()])
 
 
+def with_numbers(text: Strings, numbers: np.ndarray | None) -> Strings:
+    """The text, with its nulls written out."""
+    if numbers is None:
+        return text
+    return pc.coalesce(text, pa.array(numbers, from_pandas=True).cast(pa.string()), "")
+
+
+def without_numbers(text: Strings) -> Strings:
+    return pa.chunked_array([chunk for chunk in text.chunks if not chunk.null_count], pa.string())
+
+
 def as_bytes(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """The bytes of all the cells, and where each cell starts among them, with the end as a last start."""
     _, offsets, data = cells.buffers()
@@ -72,4 +83,8 @@ def shapes(data: np.ndarray, starts: np.ndarray, keep: np.ndarray | None = None)
     """
     digits = data - ord("0")
     is_digit = digits < 10 if keep is None else (digits < 10) & ~keep
-    return from_bytes(data - (digits - 1) * is_digit.view(np.uint8), starts).dictionary_encode()
+    masked, length = data - (digits - 1) * is_digit.view(np.uint8), starts[:2][-1]
+    shaped = from_bytes(masked, starts)
+    if (np.diff(starts) == length).all() and np.array_equal(masked[length:], masked[: len(masked) - length]):
+        return pa.DictionaryArray.from_arrays(np.zeros(len(shaped), np.int32), shaped[:1])  # all alike
+    return shaped.dictionary_encode()

@@ -7,7 +7,7 @@ import numpy as np
 from core.tables.grid import Grid
 from core.tables.spelling import is_value
 from core.tables.strings import matches
-from core.tables.trimming import MENTIONS_SUM
+from core.tables.trimming import MENTIONS_SUM, TOTAL_LABEL
 
 SUMMARY_ROWS = 6  # at the foot of a table
 MOST_COLUMNS = 12
@@ -15,21 +15,23 @@ SUBTOTALS_UP_TO = 50_000  # rows
 BEYOND_CHANCE = 2e-3
 
 
+@np.errstate(all="ignore")
 def total_rows(grid: Grid, numbers: list[np.ndarray]) -> list[int]:
     """The positions of subtotals, of a total on top, and of the last rows where they hold sums or means."""
-    numbers, count = numbers[:MOST_COLUMNS], len(grid.lines)
+    numbers, count, found = numbers[:MOST_COLUMNS], len(grid.lines), []
     if not numbers or count < 3:
         return []
-    found = []
-    with np.errstate(all="ignore"):
-        if count <= SUBTOTALS_UP_TO:
-            labelled = np.flatnonzero(np.any([matches(text, MENTIONS_SUM) for text in grid.columns[:3]], axis=0))
-            for start, row in zip([0, *(labelled + 1)], labelled.tolist(), strict=False):
-                found += [row] * any(_adds_up(column[row], column[start:row]) for column in numbers)
-            numbers = [np.where(np.isin(np.arange(count), found), np.nan, column) for column in numbers]
-            for row in {0, count - 1}.intersection(labelled.tolist()):
-                found += [row] * any(_adds_up(column[row], np.delete(column, row)) for column in numbers)
-        return sorted({*found, *_summary_rows(grid, numbers)})
+    if count <= SUBTOTALS_UP_TO:
+        labelled = np.flatnonzero(np.any([matches(text, MENTIONS_SUM) for text in grid.columns[:3]], axis=0))
+        for start, row in zip([0, *(labelled + 1)], labelled.tolist(), strict=False):
+            found += [row] * any(_adds_up(column[row], column[start:row]) for column in numbers)
+        numbers = [np.where(np.isin(np.arange(count), found), np.nan, column) for column in numbers]
+        for row in {0, count - 1}:
+            sums = [_adds_up(column[row], np.delete(column, row)) for column in numbers]
+            # On top, a label such as "All regions" will do where the row holds the sum of several columns.
+            is_overall = row == 0 and count > 4 and sum(sums) > max(1, len(sums) / 2) and 0 in grid.rows([0])[0].words
+            found += [row] * (is_overall or (row in labelled and any(sums)))
+    return sorted({*found, *_summary_rows(grid, numbers)})
 
 
 def _adds_up(total: float, parts: np.ndarray) -> bool:
@@ -54,9 +56,11 @@ def _summary_rows(grid: Grid, numbers: list[np.ndarray]) -> range:
                 tail = column[first:start]
                 own = _chance(column[start], total + np.nansum(tail), filled + np.sum(~np.isnan(tail)), column[:start])
                 chance, agreeing = chance * own, agreeing + (own < 1)
-        rest = range(start + 1, count)
-        if agreeing and chance <= BEYOND_CHANCE and all(_is_statistic(numbers, start, later) for later in rest):
-            return range(start, count)
+        if agreeing and chance <= BEYOND_CHANCE:
+            # Under a row that says "Mean", one known statistic vouches for those that are not known.
+            known = [_is_statistic(numbers, start, later) for later in range(start + 1, count)]
+            if all(known) or (any(known) and TOTAL_LABEL.fullmatch(label)):
+                return range(start, count)
     return range(0)
 
 
@@ -93,6 +97,6 @@ def _is_statistic(numbers: list[np.ndarray], start: int, row: int) -> bool:
         if not np.isnan(value) and len(above) > 1:
             spread, count = above.std(ddof=1), len(above)
             known = [above.sum(), above.mean(), np.median(above), above.min(), above.max(), count, above.std()]
-            known += [spread, spread**2, spread / count**0.5]
+            known += [spread, spread**2, spread / count**0.5, 100 * spread / above.mean(), np.ptp(above)]
             agrees.append(np.isclose(value, known, atol=0.6 * _last_place(value)).any())
     return bool(2 * sum(agrees) >= len(agrees))

@@ -102,14 +102,16 @@ def _without_digits(title: str) -> str:
 def _suspects(first: Strings, name: str) -> np.ndarray:
     """The few rows whose first cell deserves a closer look: it starts as its name does, or as no value or word does."""
     found = []
-    for data, starts in map(as_bytes, batches(first)):
-        lead = data.take(starts[:-1], mode="clip") if len(data) else np.zeros(len(starts) - 1, np.uint8)
-        is_odd = (lead - ord("0") > 9) & ((lead | 32) - ord("a") > 25)
-        if is_odd.any() and len(data):  # a sign or a bracket may stand before a digit
-            is_odd &= (
-                (data.take(starts[:-1] + 1, mode="clip") - ord("0") > 9) | (np.diff(starts) < 2) | (lead == ord("#"))
-            )
-        found.append(is_odd | (starts[1:] == starts[:-1]) | (lead == (name.encode() or b" ")[0]))
+    for batch in batches(first):
+        if batch.null_count:  # numbers
+            found.append(np.zeros(len(batch), bool))
+            continue
+        data, starts = as_bytes(batch)
+        data, lengths = np.append(data, np.zeros(2, np.uint8)), np.diff(starts)
+        lead, second = data.take(starts[:-1]), data.take(starts[:-1] + 1)
+        is_plain = (lead - ord("0") <= 9) | ((lead | 32) - ord("a") <= 25)
+        is_signed = (second - ord("0") <= 9) & (lengths > 1) & (lead != ord("#"))  # or in brackets
+        found.append(~(is_plain | is_signed) | (lengths == 0) | (lead == (name.encode() or b" ")[0]))
     return np.flatnonzero(np.concatenate(found))
 
 

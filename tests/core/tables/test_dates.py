@@ -171,3 +171,7 @@ def test_durations_are_numbers(name, cells):
 )
 def test_times_of_day_are_not(cells):
     assert dates(cells)[0] == pd.Timestamp(f"1970-01-01 {cells[0]}")
+
+
+def test_a_morning_has_no_thirteenth_hour():
+    assert read(["1/13/2024 13:05 AM", "1/14/2024 13:05 PM", "1/15/2024 0:05 AM"]).unreadable["v"].keys() == {0}

@@ -110,3 +110,8 @@ def test_every_column_that_is_left_out_is_named_with_its_cause():
     assert names == tuple(used)
     assert all(repr(name) in note and cause in note for (name, cause), note in zip(causes.items(), notes, strict=True))
     assert id_columns(table) == ("patient",)
+
+
+def test_sizes_are_labels_even_in_a_short_column():
+    sizes = ["2XL", "3XL", "S", "M", "2XL", "3XL", "S", "4XL"]
+    assert read(sizes).frame["v"].tolist() == sizes

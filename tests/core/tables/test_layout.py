@@ -99,6 +99,22 @@ def test_a_list_of_settings_with_no_names_under_it_is_not_data():
     assert columns(read(settings + ROWS * 3)) == {"column 1": XY["x"] * 3, "column 2": XY["y"] * 3}
 
 
+@pytest.mark.parametrize(
+    "settings",
+    ["Rate:,50\n", "Date:,2024-01-05\nName:,Ann\n", "Log\nRate,50\n\nMode,fast\nN,6\n\n", "lat,lon\n52.5,13.4\n\n"],
+)
+@pytest.mark.parametrize(
+    ("names", "rows"),
+    [
+        ("t,y", "s,kg\n1,2.5\n2,3\n4,7"),
+        ("land,2019,2020", "a,5,2.5\nb,7,3.1\nc,4,4.7"),
+        ("name,y", "a,2.5\nb,oops\nc,4.7\nd,1\ne,9"),
+    ],
+)
+def test_settings_above_a_table_change_nothing_in_it(settings, names, rows):
+    assert columns(read(f"{settings}{names}\n{rows}")) == columns(read(f"{names}\n{rows}"))
+
+
 def test_subtotals_are_known_by_their_sums():
     table = read("g,y\na,1\na,2\na Total,3\nTotal Recall,9\nb,5\nb,6\n")
     assert columns(table)["y"] == [1, 2, 9, 5, 6]

@@ -102,6 +102,33 @@ def test_what_comes_long_after_the_first_rows_still_counts(monkeypatch):
     assert (table.unreadable, len(table.frame), table.lines[-1]) == ({"x": {700: "oops"}}, 1_000, 1_002)
 
 
+@pytest.mark.parametrize("seed", SEEDS[:40])
+def test_blocks_read_straight_into_numbers_give_what_their_text_gives(seed, monkeypatch):
+    random = Random(seed)
+    mark, separator = random.choice([".,", ",;", ". ", ".\t"])
+    styles = random.choices(["{:.0f}", "{:.2f}", "{:.3f}"], k=3)
+    rows = [[style.format(random.uniform(1, 900)).replace(".", mark) for style in styles] for _ in range(600)]
+    for odd in random.sample(["NA", "", "oops", "inf", "1.234", "7 kg", "5%", "-999", "2024-01-31"], 2):
+        rows[random.randrange(250, 600)][random.randrange(3)] = odd
+    rows.insert(random.randrange(250, 600), random.choice([[""], ["", "", ""], ["NA"] * 3, ["a", "b", "c"], ["# x"]]))
+    data = "\n".join(map(separator.join, [["a", "b", "c"], *rows, random.choice([[], ["Total", "1", "2"]])])).encode()
+    whole = read_table(data)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 500)
+    in_blocks = read_table(data)
+    assert in_blocks.frame.equals(whole.frame)
+    assert (in_blocks.notes, in_blocks.formats, list(in_blocks.lines)) == (
+        whole.notes,
+        whole.formats,
+        list(whole.lines),
+    )
+
+
+def test_codes_and_months_may_show_what_they_are_late_in_a_file(monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 500)
+    frame = read_table(b"area,when,y\n" + b"90210,10.2020,1.5\n" * 300 + b"02134,01.2021,2\n" * 400).frame
+    assert frame.iloc[-1].tolist() == ["02134", pd.Timestamp("2021-01"), 2]
+
+
 def test_a_large_file_on_disk_reads_exactly_and_its_only_accent_may_come_last(tmp_path):
     frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=70_000), "town": "Bonn"})
     frame.loc[69_999, "town"] = "Köln"

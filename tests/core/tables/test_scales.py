@@ -154,3 +154,9 @@ def test_a_new_date_is_read_in_its_columns_format(trained, text, meant):
 
 def test_only_the_doubtful_one_of_several_dates_is_not_read():
     assert read_values(["2024-01-05", "03/04/2024"], "date", ColumnFormat()).isna().tolist() == [False, True]
+
+
+def test_an_overflow_among_ordinary_values_is_empty():
+    column = read(["12.5", "9.9E+37", "13.1", "12.9", "-3.4028235e38", "14"]).frame["v"]
+    np.testing.assert_array_equal(column, [12.5, NAN, 13.1, 12.9, NAN, 14])
+    assert read(["3.3e23", "4.9e24", "6e24", "1.9e27", "2e30"]).frame["v"].count() == 5

@@ -52,6 +52,16 @@ def test_a_row_that_adds_up_by_design_or_chance_stays(text):
     assert read_table(text.encode()).skipped == ()
 
 
+def test_a_first_row_that_holds_the_sums_is_skipped():
+    read = read_table(b"region,a,b\nAll regions,42,13.1\nN,10,3.5\nS,12,4.1\nE,9,2.2\nW,11,3.3")
+    assert (read.frame["a"].tolist(), read.skipped[0].line) == ([10, 12, 9, 11], 2)
+
+
+def test_statistics_that_are_not_known_go_with_the_mean_above_them():
+    rows = "n,a,b\nA,10.2,3.5\nB,12.1,4.1\nC,9.7,2.2\nD,11.4,3.3\nE,14.0,4.4\n"
+    assert len(read_table(f"{rows}Mean,11.48,3.5\nSEM,0.76,0.38\n95% CI,2.11,1.06".encode()).frame) == 5
+
+
 def test_ordinary_last_rows_stay():
     for seed in range(60):
         frame = table(4 + seed % 20, seed % 2, seed).round(seed % 3)
