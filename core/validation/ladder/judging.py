@@ -13,11 +13,14 @@ _STEADILY = 3.0  # the same for the gains' roots, which a few wild rows cannot d
 
 
 class Judge:
-    """Held-out predictions of candidates in order of preference. The constant comes first."""
+    """Held-out predictions of candidates in order of preference. The constant comes first.
 
-    def __init__(self, dataset: Dataset, loss: Loss, predictions: Floats) -> None:
+    Where the training rows show that there `is_effect`, a model need only do better than the constant, not clearly so.
+    """
+
+    def __init__(self, dataset: Dataset, loss: Loss, predictions: Floats, *, is_effect: bool = False) -> None:
         rows, plan = dataset.held_out, dataset.plan
-        self._predictions = predictions
+        self._predictions, self._is_effect = predictions, is_effect
         sizes = [len(plan.indices((part,))) for part in plan.held_out_parts]
         self._parts = np.repeat(np.arange(len(sizes)), sizes)
         # Errors are taken to be independent between units: groups, stretches of time, or else rows.
@@ -34,7 +37,12 @@ class Judge:
         self._errors = np.where(self._is_scored[:, None], np.maximum(errors, dust), 1e100)
 
     def choose(self, allowed: Indices) -> int:
-        return self._choose(self._errors, self._units, allowed)
+        """The first that is as good as the best, or the constant unless some model is clearly better."""
+        sums, models = self._by_unit(self._errors, self._units), allowed[allowed > 0]
+        doubt = 0.0 if self._is_effect else _CLEARLY
+        if allowed[0] == 0 and not any(is_clear_gain(sums[place], sums[0], doubt) for place in models):
+            return 0
+        return self._first_close(sums, models)
 
     def is_close_to_best(self, place: int) -> bool:
         sums = self._by_unit(self._errors, self._units)
@@ -47,21 +55,21 @@ class Judge:
         return is_clear_gain(*self._by_unit(self._errors, self._units)[[place, other]])
 
     def unseen_predictions(self, allowed: Indices) -> Floats:
-        """For each part, those of the candidate that the other parts choose."""
-        predictions = self._predictions[self.choose(allowed)].copy()
-        for part in range(self._parts[-1] + 1) if len(allowed) > 1 and self._parts[-1] else ():
+        """For each part, those of the model that the other parts choose.
+
+        Whether to have a model at all is asked once. Where that is a near thing, the other parts would say no
+        just when this part speaks for it, and the score would be worse than either answer's.
+        """
+        chosen, models = self.choose(allowed), allowed[allowed > 0]
+        predictions = self._predictions[chosen].copy()
+        for part in range(self._parts[-1] + 1) if chosen and len(models) > 1 and self._parts[-1] else ():
             own = self._parts == part
-            chosen = self._choose(self._errors[:, ~own], self._units[~own], allowed)
-            predictions[..., own] = self._predictions[chosen][..., own]
+            theirs = self._first_close(self._by_unit(self._errors[:, ~own], self._units[~own]), models)
+            predictions[..., own] = self._predictions[theirs][..., own]
         return predictions
 
-    def _choose(self, errors: Floats, units: Indices, allowed: Indices) -> int:
-        """The first that is as good as the best, or the constant unless the best is clearly better."""
-        sums = self._by_unit(errors, units)
-        best = int(allowed[sums[allowed].sum(axis=1).argmin()])
-        models = allowed[allowed > 0]
-        if allowed[0] == 0 and not any(is_clear_gain(sums[place], sums[0]) for place in models):
-            return 0
+    def _first_close(self, sums: Floats, models: Indices) -> int:
+        best = int(models[sums[models].sum(axis=1).argmin()])
         return int(models[self._are_close(sums, best)[models]][0])
 
     @staticmethod

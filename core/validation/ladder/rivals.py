@@ -21,6 +21,8 @@ from core.validation.sweep import polynomial_candidates, sweep_polynomials
 _MOST_TERMS = 60
 _CONTENDING = 1.5  # times the best rung's error; where lines with ridge are worse, plain ones are not tried
 _FEW_ROWS = 100  # they are tried anyway, since the ridge may be what hurts
+_CHANCE = 0.005  # a p-value
+_LUCKY = 1.1  # the ratio of two errors
 _NEARLY_EXACT = 0.01  # of the constant's error; from there on a higher degree may be the very law
 
 
@@ -48,7 +50,10 @@ def with_rivals(rungs: list[Entry], dataset: Dataset, settings: Settings, yardst
     for entry, error in zip(rungs, errors, strict=True):
         is_contender = error <= _CONTENDING * min(errors) or len(dataset.training) < _FEW_ROWS
         if entry.rung and entry.rung.name == "lines" and is_contender and not _is_fenced(entry):
-            entries += polynomial(1, entry.candidate.loss)
+            lines = polynomial(1, entry.candidate.loss)
+            entries += lines
+            if any(_needs_no_ridge(each, error, dataset, yardstick) for each in lines):
+                continue
         entries.append(entry)
 
     is_nearly_exact = min(entry.train_error for entry in rungs) < _NEARLY_EXACT * entries[0].train_error
@@ -59,6 +64,27 @@ def with_rivals(rungs: list[Entry], dataset: Dataset, settings: Settings, yardst
             larger = (n for n, each in enumerate(entries) if each.candidate.curve.size > law.candidate.curve.size)
             entries.insert(next(larger, len(entries)), law)
     return entries
+
+
+def lines_show_an_effect(entries: list[Entry], dataset: Dataset, yardstick: Loss) -> bool:
+    """By the textbook's test of plain lines against the constant. It can tell where the folds of few rows cannot."""
+    from scipy.special import chdtrc, fdtrc
+
+    lines = next((entry for entry in entries if entry.candidate.degree == 1), None)
+    if lines is None or dataset.plan.scheme == "forward" or not entries[0].train_error > lines.train_error > 0:
+        return False
+    units = len(dataset.training) if dataset.groups is None else int(dataset.groups.max()) + 1
+    slopes, gain = lines.candidate.curve.size - 1, entries[0].train_error - lines.train_error
+    if yardstick.classes:
+        return bool(chdtrc(slopes * yardstick.outputs, 2 * units * gain) < _CHANCE)
+    freedom = units - slopes - 1
+    return bool(fdtrc(slopes, freedom, gain / slopes / lines.train_error * freedom) < _CHANCE)
+
+
+def _needs_no_ridge(lines: Entry, ridge_error: float, dataset: Dataset, yardstick: Loss) -> bool:
+    """Shrinking pays from three slopes on (Stein). With fewer, a small gain from it is luck."""
+    error = fold_errors(lines.predicted, dataset, yardstick).sum()
+    return (lines.candidate.curve.size - 1) * yardstick.outputs < 3 and error <= _LUCKY * ridge_error
 
 
 def _is_fenced(lines: Entry) -> bool:

@@ -17,7 +17,7 @@ from core.validation.cross_validation import fold_errors, including
 from core.validation.ladder.climb import RUNGS, Climb, Rung
 from core.validation.ladder.judging import Judge
 from core.validation.ladder.pieces import Shapes, shapes_of
-from core.validation.ladder.rivals import Entry, with_rivals
+from core.validation.ladder.rivals import Entry, lines_show_an_effect, with_rivals
 from core.validation.ladder.scales import changes_for, on_best_scale, scale_words, scales_to_try
 from core.validation.ladder.story import label_of, notes_on, story_of
 from core.validation.search import Scored, Search
@@ -56,7 +56,8 @@ def search(dataset: Dataset, settings: Settings, watch: Watch) -> Search:
         entries = with_rivals(rungs, folded, settings, yardstick, watch)
 
     predictions = np.array([entry.predicted for entry in entries])
-    judge, allowed = Judge(folded, yardstick, predictions), _allowed(entries, settings)
+    judge = Judge(folded, yardstick, predictions, is_effect=lines_show_an_effect(entries, folded, yardstick))
+    allowed = _allowed(entries, settings)
     chosen, unseen, rows = judge.choose(allowed), judge.unseen_predictions(allowed), folded.held_out
     ladder = Ladder.of(
         folded,

@@ -31,7 +31,7 @@ def story_of(search: Search, rung: Rung | None, shapes: Sequence[Shapes], *, is_
 def notes_on(left_out: Sequence[str], rows_searched: int, rows: int) -> tuple[str, ...]:
     notes = []
     if left_out:
-        notes.append(f"There was no room for the {counted(len(left_out), 'weakest feature')}: {_listed(left_out)}.")
+        notes.append(f"The model had no room for the terms of {_listed(left_out)}, and kept those that do more.")
     if rows_searched < rows:
         notes.append(f"The terms were chosen and scored on {rows_searched:,} of the rows, and fitted on all {rows:,}.")
     return tuple(notes)

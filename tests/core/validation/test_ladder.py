@@ -204,3 +204,19 @@ def test_a_few_subjects_do_not_count_as_many_rows():
 
     fits = [core.fit(table(np.repeat(np.arange(15), 20), seed), target="y", groups="subject") for seed in range(4)]
     assert np.mean([r2(fit.model, table(np.arange(1_000), 9)) for fit in fits]) > 0.42
+
+
+def test_a_small_textbook_table_of_classes_gets_the_textbook_fit():
+    hours = [0.5, 0.75, 1, 1.25, 1.5, 1.75, 1.75, 2, 2.25, 2.5, 2.75, 3, 3.25, 3.5, 4, 4.25, 4.5, 4.75, 5, 5.5]
+    passed = [0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 1, 1, 1, 1, 1]
+    fit = core.fit(pd.DataFrame({"hours": hours, "passed": passed}), target="passed")
+    assert fit.model.coefficients == pytest.approx(sm.Logit(passed, sm.add_constant(hours)).fit(disp=0).params)
+    assert fit.validation.log_loss < 0.5
+    assert fit.verdict.kind == "good fit"
+
+
+@pytest.mark.parametrize(("name", "target"), [("spector", "GRADE"), ("committee", "BILLS104")])
+def test_a_plain_effect_in_few_rows_is_not_given_up_for_the_constant(name, target):
+    fit = core.fit(getattr(sm.datasets, name).load_pandas().data, target=target)
+    assert fit.model.degree != 0
+    assert not fit.verdict.kind.startswith("no better")
