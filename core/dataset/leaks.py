@@ -19,6 +19,8 @@ _FEWEST_ROWS = 12  # with fewer, or fewer distinct numbers, a perfect match may 
 _LEAST_CORRELATION = 0.9995
 _ROUNDING_SLACK = 1.5  # the line through rounded values is itself a little off
 _SINGLE_PRECISION = 1e-5  # of the largest value: what six printed digits leave
+_CHANCE = 0.01  # that columns of noise seem related to the target
+_ON_A_LINE = "on a scale with another zero"
 _SHORTEST_STEM = 4  # a shorter name is part of too many others, unless it stands as a word
 
 
@@ -28,13 +30,20 @@ def restating_columns(frame: pd.DataFrame, target: str, names: Iterable[str]) ->
     rows = frame.iloc[:: max(len(frame) // _MOST_ROWS, 1)]
     wanted, found = _values(rows[target]), {}
     for name in names:
-        column = _values(rows[name])
-        both = np.isfinite(column.values) & np.isfinite(wanted.values)
-        if np.count_nonzero(both) < _FEWEST_ROWS or "date" in (column.kind, wanted.kind):
+        column, own = _where_both(_values(rows[name]), wanted)
+        if len(own.values) < _FEWEST_ROWS or "date" in (column.kind, wanted.kind):
             continue
-        if how := _restatement(column.at(both), wanted.at(both), _is_named_after(name, target)):
-            found[name] = f"{name!r} was left out, because it is {target!r} {how}. To use it, name it as a feature."
-    return found if len(found) < len(names) else {}
+        if how := _restatement(column, own, _is_named_after(name, target)):
+            found[name] = how
+    others = [name for name in names if name not in found]
+    # y = 3 + 2·x beside columns that say nothing of y is a law to be found, and not a thermometer's other scale.
+    is_law = list(found.values()) == [_ON_A_LINE] and not any(
+        _are_related(*_where_both(_values(rows[name]), wanted), _CHANCE / len(others)) for name in others
+    )
+    if is_law or not others:
+        return {}
+    remedy = "To use it, name it as a feature."
+    return {name: f"{name!r} was left out, because it is {target!r} {how}. {remedy}" for name, how in found.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +58,25 @@ class _Column:
 def _values(column: pd.Series) -> _Column:
     if (kind := column_kind(column)) == "number":
         return _Column(kind, column.to_numpy(np.float64, na_value=np.nan))
-    codes = pd.factorize(column)[0]
+    codes = pd.factorize(column, sort=kind == "date")[0]
     return _Column(kind, np.where(codes < 0, np.nan, codes))
+
+
+def _where_both(column: _Column, target: _Column) -> tuple[_Column, _Column]:
+    both = np.isfinite(column.values) & np.isfinite(target.values)
+    return column.at(both), target.at(both)
+
+
+def _are_related(column: _Column, target: _Column, chance: float) -> bool:
+    """By Kruskal and Wallis's test, over the column's labels or the quarters of its values."""
+    from scipy.special import chdtrc
+
+    x, ranks = pd.Series(column.values), pd.Series(target.values).rank()
+    groups = np.ceil(4 * x.rank(pct=True)) if column.kind in ("number", "date") else x
+    if not ranks.var() > 0:
+        return False
+    statistic = (len(ranks) - 1) * ranks.groupby(groups).transform("mean").var() / ranks.var()
+    return bool(groups.nunique() > 1 and chdtrc(groups.nunique() - 1, statistic) < chance)
 
 
 def _restatement(column: _Column, target: _Column, is_named_after: bool) -> str:
@@ -73,9 +99,11 @@ def _of_numbers(x: Floats, y: Floats, is_named_after: bool) -> str:
             return "in other units"
         if _correlation(*(pd.Series(each).rank().to_numpy() for each in (x, y))) > 1 - 1e-6:
             return "on another scale"
-    if _is_line_but_for_rounding(x, y):
-        return "" if _is_by_design(x) else "in other units"
-    return "as a logarithm" if _is_logarithm(x, y) and not _is_by_design(x) else ""
+    if not _correlation(x, y) > _LEAST_CORRELATION or not _is_line_but_for_rounding(x, y, x.mean(), y.mean()):
+        return "as a logarithm" if _is_logarithm(x, y) and not _is_by_design(x) else ""
+    if _is_by_design(x):
+        return ""
+    return "in other units" if is_named_after or _is_line_but_for_rounding(x, y, 0.0, 0.0) else _ON_A_LINE
 
 
 def _is_logarithm(x: Floats, y: Floats) -> bool:
@@ -85,10 +113,8 @@ def _is_logarithm(x: Floats, y: Floats) -> bool:
     return any(np.all(np.abs(x - log(y)) <= _ROUNDING_SLACK * slack) for log in (np.log, np.log10))
 
 
-def _is_line_but_for_rounding(x: Floats, y: Floats) -> bool:
-    if not _correlation(x, y) > _LEAST_CORRELATION:
-        return False
-    across, up = x - x.mean(), y - y.mean()
+def _is_line_but_for_rounding(x: Floats, y: Floats, through_x: float, through_y: float) -> bool:
+    across, up = x - through_x, y - through_y
     slope = (across @ up) / (across @ across)
     return bool(np.abs(up - slope * across).max() <= _ROUNDING_SLACK * (abs(slope) * _rounding(x) + _rounding(y)))
 

@@ -14,7 +14,7 @@ DEAR = PRICE > 120_000
 
 
 def found(target, **columns):
-    frame = pd.DataFrame({"price": target, "other": random.normal(size=len(target)), **columns})
+    frame = pd.DataFrame({"price": target, "other": AREA[: len(target)], **columns})
     return list(restating_columns(frame, "price", frame.columns[1:]))
 
 
@@ -56,6 +56,13 @@ def test_a_strong_predictor_is_kept(target, name, column):
 def test_the_only_feature_is_kept():
     frame = pd.DataFrame({"price": PRICE, "euros": 0.92 * PRICE})
     assert restating_columns(frame, "price", ["euros"]) == {}
+
+
+@pytest.mark.parametrize("idle", [random.normal(size=300), random.choice(["a", "b", "c"], 300)])
+def test_an_exact_line_is_kept_beside_columns_that_say_nothing(idle):
+    frame = pd.DataFrame({"x": AREA, "idle": idle, "y": 3 + 2 * AREA})
+    assert restating_columns(frame, "y", ["x", "idle"]) == {}
+    assert list(restating_columns(frame.assign(y=2 * AREA), "y", ["x", "idle"])) == ["x"]
 
 
 def test_only_the_leak_is_named_among_real_tables():
