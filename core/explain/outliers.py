@@ -17,6 +17,7 @@ from core.validation.sweep import polynomial_candidates
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_WORK = 8, 5_000, 2e7  # work is rows × θ²
 _FEW = 0.15  # of the rows
+_BY_CHANCE = 4  # suspects, where few rows leave the scale in doubt
 _SUSPECT = 3.0  # robust scales from the curve
 _FALSE_ALARMS = 0.001  # of tables with normal errors
 _LEAST_PULL = 0.35  # how far the curve moves, in the other rows' standard deviations
@@ -49,7 +50,8 @@ def outliers_pull(fit: Fitted, watch: Watch) -> Pull | None:
         return None
     misses = np.abs(rows.y - robust.predict(robust.optimum, rows.x))
     is_suspect = misses > _SUSPECT * robust_scale(misses)
-    if not 0 < is_suspect.sum() <= max(2 * _FEW * len(rows), 1):
+    # A long tail makes many suspects, of which only the furthest would be confirmed.
+    if not 0 < is_suspect.sum() <= min(2 * _FEW * len(rows), _FEW * len(rows) + _BY_CHANCE):
         return None
     with_all, without = (
         try_to_solve(candidate, dataset, watch, rows=each) for each in (rows, rows[np.flatnonzero(~is_suspect)])

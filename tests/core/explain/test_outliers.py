@@ -44,3 +44,10 @@ def test_huber_keeps_to_the_other_rows_and_least_squares_is_drawn_beside_it():
     assert plain.predict(plain.optimum, np.array([[10.0]])) == pytest.approx(
         np.polyval(np.polyfit(frame.x, frame.y, 1), 10)
     )
+
+
+def test_a_long_tail_is_not_a_few_outliers():
+    frame = line(1_000, 0)
+    frame.loc[:249, "y"] += np.random.default_rng(1).exponential(12, 250)
+    assert pull(frame) is None
+    assert pull(line(1_000, 0, wild=100)).count == 100
