@@ -15,7 +15,7 @@ from core.validation.series.regression import Regression
 
 Searcher = Callable[[Dataset, Settings, Watch], Search]
 
-_MOST_PARAMETERS, _ROWS_PER_PARAMETER = 5, 7
+_MOST_PARAMETERS, ROWS_PER_PARAMETER = 5, 7
 _LEAST_SHARE = 0.7  # of y's variance, that the trend explains
 _AS_CLOSE = 1.5  # the variance that a law may leave, against the trend's
 # Its squared error in the latest folds, against the trend's. Real series seldom keep to a law for long, and a curve
@@ -56,7 +56,7 @@ def _leaves_only_noise(problem: Problem, regression: Regression) -> bool:
         is_close = misses.var() < _AS_CLOSE * regression.noise
     # Fitting pulls the correlation of independent errors a little below 0.
     is_independent = correlation <= 2.5 / len(rows) ** 0.5 - 3 / len(rows)
-    return bool(is_close and is_independent and len(rows) >= _ROWS_PER_PARAMETER * problem.curve.size)
+    return bool(is_close and is_independent and len(rows) >= ROWS_PER_PARAMETER * problem.curve.size)
 
 
 def _settles(problem: Problem, regression: Regression) -> bool:

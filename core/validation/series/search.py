@@ -18,7 +18,7 @@ from core.validation.cross_validation import compare, fold_errors, held_out_pred
 from core.validation.horizon import Horizon
 from core.validation.search import Search
 from core.validation.series.history import History
-from core.validation.series.laws import Searcher, against_law, looks_like_a_law
+from core.validation.series.laws import ROWS_PER_PARAMETER, Searcher, against_law, looks_like_a_law
 from core.validation.series.regression import Regression, with_best_half_life
 from core.validation.series.repeating import repeating
 from core.validation.series.story import label, story
@@ -76,7 +76,9 @@ def with_horizon(found: Search, dataset: Dataset) -> Search:
 def beside_polynomials(found: Search, settings: Settings, watch: Watch) -> Search:
     """With the low degrees on the same folds, which shows what the season and the bends of the trend are worth."""
     tried = {candidate.degree for candidate in found.candidates}
-    degrees = set(auto_degrees(found.dataset, settings.changed(curve="polynomial"), at_most=3)) - tried
+    # On few rows a parabola can win the folds by luck, and it forecasts no better for that.
+    highest = int(np.clip(len(found.dataset.training) // ROWS_PER_PARAMETER - 1, 1, 3))
+    degrees = set(auto_degrees(found.dataset, settings.changed(curve="polynomial"), at_most=highest)) - tried
     every = found.joined(sweep_polynomials(found.dataset, settings, watch, degrees))
     has_lost = every.chosen.validation_error >= every.baseline_error or not every.as_good_as_best(every.chosen)
     # The folds may say otherwise than the likelihood did, and the verdict must not hide that.

@@ -174,3 +174,18 @@ def test_the_choices_that_are_about_time():
     assert forecast(wandering.model, 50).predicted == approx(103, abs=4)
     assert forecast(chosen("s-curve-years").model, 30).predicted == approx(100, abs=2)
     assert chosen("year-and-parabola").search.scheme == "k-fold"
+
+
+def test_each_shop_is_compared_with_its_own_last_value():
+    walks = np.random.default_rng(0).normal(size=60).cumsum() + np.array([[100], [500], [900]])
+    days = pd.date_range("2024", periods=60)
+    frame = pd.DataFrame({"day": np.tile(days, 3), "shop": np.repeat(list("abc"), 60), "y": walks.ravel()})
+    search = core.fit(frame, target="y").search
+    assert search.baseline_name == "repeating the last value"
+    assert search.baseline_error**0.5 < 4
+
+
+def test_a_short_series_is_not_told_to_use_a_parabola():
+    years = [63.0, 65.5, 68.7, 71.4, 73.4, 75.4, 77.1, 78.7, 79.4, 80.7, 82.0, 82.6]
+    fit = core.fit(pd.DataFrame({"year": range(1952, 2008, 5), "y": years}), target="y")
+    assert (fit.verdict.kind, fit.verdict.remedy) == ("good fit", None)
