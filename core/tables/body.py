@@ -112,6 +112,7 @@ class Body:
             all(is_period(row.cells[place]) for place in row.values),
             not row.filled[0].endswith(":"),
             sum(bool(UNIT.fullmatch(cell)) for cell in row.filled) <= len(row.filled) / 2 or follows_gap,
+            row.extent > 2,  # a setting such as "Mode,fast" has two cells
             len(row.filled),
             not row.values,
             len(set(row.filled)),
