@@ -9,6 +9,7 @@ from core.curves.expression import ONE, Expression, call, evaluate, input_at, nu
 from core.dataset.features import Feature
 
 _LARGEST_EXPONENT = 700  # exp overflows at 710, which Python, PostgreSQL and spreadsheets treat as an error
+_STEEP = 40  # a higher power, as in a sigmoid that is all but a step, can overflow at an ordinary x
 _WORTH_FACTORING = 4  # terms
 Rule = Callable[[Expression], Expression]
 Combination = dict[Expression, float]  # a coefficient for each term; the constant's term is ONE
@@ -129,7 +130,13 @@ def guarded(tree: Expression, features: Sequence[Feature]) -> Expression:
     at_zero = [levels if feature.is_category else 0 * levels for feature in features]
 
     def capped(node: Expression) -> Expression:
-        return call("exp", call("min", node.operands[0], _LARGEST_EXPONENT)) if node.op == "exp" else node
+        if node.op == "exp":
+            return call("exp", call("min", node.operands[0], _LARGEST_EXPONENT))
+        exponent = node.operands[1].value if node.op == "power" and node.operands[1].op == "number" else 0.0
+        if exponent > _STEEP or (exponent < -_STEEP and exponent % 1):  # a whole one may have a negative base
+            bound = float(np.exp(_LARGEST_EXPONENT / exponent))
+            return call("power", call("min" if exponent > 0 else "max", node.operands[0], bound), exponent)
+        return node
 
     def safe(node: Expression) -> Expression:
         if not node.operands:

@@ -198,6 +198,7 @@ _RECIPES = {
     "counts": lambda: fitted({"x": YEARS}, np.round(100 * wave(YEARS)), degree=3, loss="poisson"),
     "spline": lambda: one_feature(YEARS, curve="spline"),
     "rising doses": lambda: bench(lambda x: 0.1 + x**1.3 / (2 + x**1.3), DOSES, curve="sigmoid"),
+    "a step in the doses": lambda: bench(lambda x: 1.0 + (x > 2), DOSES[:7], curve="sigmoid", parameters="slope = 300"),
     "falling doses": lambda: bench(lambda x: 1.1 - x**0.7 / (2 + x**0.7), DOSES, curve="sigmoid-5"),
     "doses by run": doses_by_run,
     "power": lambda: bench(lambda x: 3 * x**0.6, DOSES, curve="power"),
