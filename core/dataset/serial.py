@@ -11,6 +11,9 @@ _TREND_DEGREE, _SUPPLE_DEGREE = 5, 14
 _STANDARD_ERRORS = 2.5
 _USUAL_PERIODS = (4, 5, 6, 7, 12, 13, 24, 48, 52)
 _REPEATING = 6  # an F ratio
+_LATEST_STEPS, _MOST_HARMONICS = 200, 12
+_CHANCE = 0.002  # a p-value
+_AS_SUPPLE = 1.5  # the ratio of two variances
 _LEAST_FALL, _MOST_FALL = 0.3, 2.6  # of the spectrum: 0 for independent noise, 1 for a random walk
 
 
@@ -30,16 +33,25 @@ def has_serial_errors(y: Floats) -> bool:
 
 
 def repeating_period(y: Floats, periods: Iterable[int] = _USUAL_PERIODS) -> int:
-    """The number of steps after which the values rise and fall alike, or 0. By an analysis of variance of the steps."""
-    ratios = {period: _repeating(_in_turns(y, period)) for period in periods if 3 * period < min(len(y), _MOST_STEPS)}
-    return max((period for period in ratios if ratios[period] > _REPEATING), key=ratios.__getitem__, default=0)
+    """The number of steps after which the values rise and fall alike, or 0.
+
+    An analysis of variance of the steps sees through any trend. A few turns, or a gentle wave, take a regression.
+    """
+    periods = [period for period in periods if 2 * period <= min(len(y), _MOST_STEPS)]
+    ratios = {period: _repeating(_in_turns(y, period)) for period in periods if 3 * period < len(y)}
+    if found := [period for period in ratios if ratios[period] > _REPEATING]:
+        return max(found, key=ratios.__getitem__)
+    latest = y[-max(_LATEST_STEPS, 3 * max(periods, default=0)) :]
+    chances = {period: _chance_of_waves(latest, period) * len(periods) for period in periods}
+    return min((period for period in periods if chances[period] < _CHANCE), key=chances.__getitem__, default=0)
 
 
 def is_one_wave(y: Floats, period: int) -> bool:
-    """Whether what repeats is a sine, which is a curve like any other."""
+    """Whether what repeats is a sine about a steady level, which is a curve like any other."""
     shape = np.cumsum(_in_turns(y, period).mean(axis=0))
     power = np.abs(np.fft.rfft(shape)[1:]) ** 2
-    return bool(power.max() > 0.9 * power.sum())
+    is_steady = abs(y[-period:].mean() - y[:period].mean()) < 0.2 * np.ptp(shape)
+    return bool(is_steady and power.max() > 0.9 * power.sum())
 
 
 def _in_turns(y: Floats, period: int) -> Floats:
@@ -57,9 +69,30 @@ def _repeating(steps: Floats) -> float:
     return float(len(steps) * shape.var() / (steps.var(axis=0, ddof=1).mean() + 1e-12 * shape.var()))
 
 
-def _without_polynomial(y: Floats, degree: int) -> Floats:
-    powers = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(y)), degree)
-    return y - powers @ np.linalg.lstsq(powers, y)[0]
+def _chance_of_waves(y: Floats, period: int) -> float:
+    """The p-value of the period's waves beside a stiff trend. It is 1 where a supple curve fits better than they do."""
+    from scipy.special import fdtrc
+
+    def variance(degree: int, *waves: Floats) -> float:
+        return float(np.sum(_without_polynomial(y, degree, *waves) ** 2) / (len(y) - degree - 1 - len(waves)))
+
+    degree = min(len(y) // period - 1, _TREND_DEGREE)
+    angles = 2 * np.pi / period * np.arange(len(y))
+    waves = [wave(order * angles) for order in range(1, _MOST_HARMONICS + 1) for wave in (np.cos, np.sin)][: period - 1]
+    bare, chance = variance(degree), 1.0
+    if bare <= 1e-18 * np.ptp(y) ** 2:
+        return chance
+    supple = variance(min(len(y) // 3, _SUPPLE_DEGREE))
+    for count in {2, len(waves)}:
+        left, freedom = variance(degree, *waves[:count]) + 1e-12 * bare, len(y) - degree - 1 - count
+        if left < _AS_SUPPLE * supple:
+            chance = min(chance, fdtrc(count, freedom, (bare * (freedom + count) / left - freedom) / count))
+    return chance
+
+
+def _without_polynomial(y: Floats, degree: int, *other_terms: Floats) -> Floats:
+    terms = np.column_stack([np.polynomial.legendre.legvander(np.linspace(-1, 1, len(y)), degree), *other_terms])
+    return y - terms @ np.linalg.lstsq(terms, y)[0]
 
 
 def _outlasts_a_curve(y: Floats) -> bool:

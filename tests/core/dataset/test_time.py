@@ -70,3 +70,20 @@ def test_a_smooth_curve_does_not_pass_for_serial_errors(curve):
 
 def test_random_walks_are_found():
     assert sum(has_serial_errors(noise(200, seed).cumsum()) for seed in range(40)) >= 38
+
+
+@pytest.mark.parametrize(
+    ("name", "period", "turns"), [("month", 12, 2), ("week", 52, 3), ("quarter", 4, 3), ("t", 12, 3)]
+)
+def test_a_few_turns_of_a_season_make_a_counter_time(name, period, turns):
+    steps = STEPS[: period * turns]
+    y = 20 * steps / len(steps) + 12 * np.sin(2 * np.pi * steps / period) + noise(len(steps))
+    assert time_of({name: steps}, y) == (name,)
+
+
+@pytest.mark.parametrize("name", ["month", "day", "t"])
+@pytest.mark.parametrize("spread", [0, 0.1, 3])
+def test_a_short_smooth_curve_does_not_pass_for_a_season(name, spread):
+    steps = STEPS[:25]
+    for curve in (np.exp(-steps / 4), 1 / (1 + np.exp(6 - steps / 2)), np.exp(-(((steps - 12) / 3) ** 2)), steps / 25):
+        assert time_of({name: steps}, 100 * curve + spread * noise(25)) == ()
