@@ -55,7 +55,7 @@ def theta_names(problem: Problem) -> list[str]:
     return [f"θ{number}".translate(_SUBSCRIPTS) for number in range(first, first + problem.size)]
 
 
-def landscape(problem: Problem, pair: tuple[int, int], histories: Sequence[History]) -> Landscape:
+def landscape_of(problem: Problem, pair: tuple[int, int], histories: Sequence[History]) -> Landscape:
     """Wide enough for the paths, up to where one runs away."""
     paths = [each.thetas[each.costs <= 4 * each.costs[0]] for each in histories]
     seen = np.vstack([problem.optimum, *paths])[:, pair]

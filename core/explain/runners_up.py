@@ -22,7 +22,7 @@ class RunnerUp:
     scored: Scored
 
 
-def runners_up(fit: Fitted, watch: Watch) -> tuple[Search, list[RunnerUp]]:
+def find_runners_up(fit: Fitted, watch: Watch) -> tuple[Search, list[RunnerUp]]:
     """Auto's choice first. They are the same whichever is in use, so there is always a way back."""
     automatic = fit.settings.changed(curve=AUTO, threshold=DEFAULTS.threshold).without_descent
     return _runners_up(fit.dataset, automatic, watch)

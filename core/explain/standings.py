@@ -6,7 +6,7 @@ from core.explain.races import Runner
 from core.support.wording import counted, figure
 
 
-def standings(runners: Sequence[Runner]) -> str:
+def race_standings(runners: Sequence[Runner]) -> str:
     return " ".join(f"{runner.name[0].upper()}{runner.name[1:]} {_ending(runner)}." for runner in runners)
 
 

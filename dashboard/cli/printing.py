@@ -5,7 +5,8 @@ import shlex
 from typing import Any
 
 from core import Fit, Model, Settings
-from core.explain import Verdict, ratio_words
+from core.explain.ratios import ratio_words
+from core.explain.verdict import Verdict
 from core.export import equation
 from core.model.intervals import coefficient_table
 from core.settings import DEFAULTS, public_name

@@ -23,10 +23,12 @@ def rates(fit: Fit, options: DeltaGenerator) -> None:
     if problem.size > 1:
         paths = [each.run.history for each in runners if each.run.status != "diverged"]
         with right:
-            chart(race_paths(runners, explain.landscape(problem, pair, paths)), "The four paths on the cost's contours")
+            chart(
+                race_paths(runners, explain.landscape_of(problem, pair, paths)), "The four paths on the cost's contours"
+            )
     where = "On this table" if problem.objective.is_quadratic else "Near the optimum"
     limit = f"{where}, plain batch steps are stable below 2/L = {runners[0].run.stable_rate:.6g}."
-    st.caption(f"{limit} {explain.standings(runners)}")
+    st.caption(f"{limit} {explain.race_standings(runners)}")
 
 
 def batch_sizes(fit: Fit, options: DeltaGenerator) -> None:
@@ -37,7 +39,7 @@ def batch_sizes(fit: Fit, options: DeltaGenerator) -> None:
             chart(race_costs(runners, by, log_x=True), f"Cost by {by} for three batch sizes")
     st.caption(
         "An epoch is one pass over the rows. A whole batch spends one on each update. Small batches make many "
-        f"updates in that time, each of them noisy. {explain.standings(runners)}"
+        f"updates in that time, each of them noisy. {explain.race_standings(runners)}"
     )
 
 
@@ -46,6 +48,6 @@ def scalings(fit: Fit, options: DeltaGenerator) -> None:
         runners, absent = races.race_scalings(fit.run.problem, fit.settings, watch)
     if runners:
         chart(race_costs(runners), "Cost against iteration for raw, standardised and preconditioned steps")
-        st.caption(f"Each runs at its own automatic rate. {explain.standings(runners)}")
+        st.caption(f"Each runs at its own automatic rate. {explain.race_standings(runners)}")
     for name, reason in absent.items():
         st.caption(f"**{name.capitalize()} sits out.** {literal(reason)}")

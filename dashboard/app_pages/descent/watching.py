@@ -38,7 +38,7 @@ def watch(fit: Fit, options: DeltaGenerator) -> None:
     shown = explain.key_frames(history)
     thetas, walk, hints = history.thetas[shown], None, []
     if problem.size > 1:
-        land, path = explain.landscape(problem, pair, [history]), thetas[:, pair]
+        land, path = explain.landscape_of(problem, pair, [history]), thetas[:, pair]
         walk = Walk(land, path, explain.on_slice(problem, pair, path) if surface else None)
         if not surface:
             hints.append("Click the contours to start there. The star is the optimum.")

@@ -40,7 +40,7 @@ def show_panels(found: Panels, view: Mapping[str, str]) -> None:
 
 def runners_up(fit: Fit) -> None:
     with working() as watch:
-        search, found = explain.runners_up(fit, watch)
+        search, found = explain.find_runners_up(fit, watch)
     for number, (place, each) in enumerate(in_rows(found)):
         label, changes = each.scored.label, each.scored.candidate.changes
         with place:
