@@ -23,7 +23,7 @@ DOUBTS = {
     "year": "has no year. Save the file with its dates in full.",
     "units": "is in one of several units that the column mixes. Write all its cells in one unit, or set its type to "
     f"text to leave it out (--type {WHERE}).",
-    "zones": "is in one of several time zones, whose names are not all known. Write offsets such as +05:30.",
+    "zones": "is in one of several time zones, which are not all known. Give each time an offset such as +05:30.",
 }
 
 

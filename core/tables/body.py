@@ -29,7 +29,9 @@ def _starts_table(names: Row, above: list[Row], below: list[Row]) -> bool:
     """Whether what stands above the names is no table, and they are no row with bad values."""
     settings, data = [row for row in above if row.values], [row for row in below if row.values]
     is_repeat = any(row.cells == names.cells for row in above)
-    if is_repeat or not data or below[0].line > names.line + 1 or names.cells[0].endswith(":"):
+    under_values = [row.cells[place] for row in data for place in names.values & row.values]
+    is_like_data = 2 * sum(map(is_period, under_values)) > len(under_values)  # years over years
+    if is_repeat or is_like_data or not data or below[0].line > names.line + 1 or names.cells[0].endswith(":"):
         return False
     is_apart = names.line - settings[-1].line > len(above) - above.index(settings[-1])
     if is_apart and len(settings) == 1 and len(data) >= 3:  # a summary, whatever it holds

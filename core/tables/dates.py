@@ -46,7 +46,8 @@ def parse_dates(cells: Cells, order: str | None, kind: str | None) -> Column:
     counts = np.bincount(codes)
 
     # A zone's name alone is the column's own time. Several are brought to UTC.
-    names = {name for rows in zoned for name, _ in rows}
+    zones = {own for rows in zoned for own, _ in rows}
+    names = zones - {""}
     zone = known.unit if known.unit != DURATION else None
     zone = zone or ("UTC" if len(names) > 1 else next(iter(names), None))
     for clock, rows in zip(clocks, zoned, strict=True):
@@ -62,7 +63,8 @@ def parse_dates(cells: Cells, order: str | None, kind: str | None) -> Column:
         column = _days(form, year, month, day, counts, order, bool(WEEK_NAME.search(name)))
         example = int(np.argmax(codes == column.example)) if column.doubt else 0
         column = replace(column, values=column.values[codes] + clock.view("timedelta64[us]"), example=example)
-    if names - {zone} and not names | {zone} <= ZONE_HOURS.keys():
+    is_unknown = names - {zone} and not names | {zone} <= ZONE_HOURS.keys()
+    if is_unknown or (names and "" in zones and zone == "UTC" and not known.unit):  # 10:00 beside 10:00+02:00
         return replace(column, doubt="zones")
     return replace(column, format=replace(column.format, unit=column.format.unit or zone))
 
@@ -74,7 +76,7 @@ def calendar_days(year: np.ndarray, month: np.ndarray | int, day: np.ndarray | i
 
 
 def _parts(cells: pa.StringArray) -> tuple[np.ndarray, np.ndarray, list[tuple[str, np.ndarray]]]:
-    """Each cell's packed day and its microseconds since midnight, and the rows that have each zone."""
+    """Each cell's packed day and its microseconds since midnight, and the times in each zone, or in none."""
     packed, clock, zoned = np.zeros(len(cells), np.int32), np.zeros(len(cells), np.int64), []
     data, starts = as_bytes(cells)
     encoded = shapes(data, starts)
@@ -85,8 +87,8 @@ def _parts(cells: pa.StringArray) -> tuple[np.ndarray, np.ndarray, list[tuple[st
             margin = len(shape.encode()) - len(shape.lstrip(PADDING).encode())
             digits = sliding_window_view(data, len(found.string.encode()))[starts[rows] + margin] - ord("0")
             packed[rows], clock[rows] = _read_shape(found, digits)
-            if zone := "UTC" if found.groupdict().get("zone_sign") else found.groupdict().get("zone"):
-                zoned.append((zone.upper(), rows))
+            if (part := found.groupdict("")).get("hour"):
+                zoned.append(("UTC" if part.get("zone_sign") else part.get("zone", "").upper(), rows))
     return packed, clock, zoned
 
 

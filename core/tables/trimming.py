@@ -127,16 +127,22 @@ def _gaps(grid: Grid) -> np.ndarray:
 def _other_table(grid: Grid, layout: Layout) -> Found:
     """Other names after a blank line start another table, whose rows must not join this one's."""
     starts = _gaps(grid)[:FOOTER_ROWS]
-    positions = np.union1d(starts, starts + 1)  # it may have a title
-    positions = positions[positions < len(grid.lines) - 1]
-    for position, row in zip(positions, grid.rows(positions), strict=True):
-        names = [row.cells[place] for place in layout.value_columns if place < len(row.cells) and row.cells[place]]
-        is_names = names and all(map(is_word, names)) and len(set(row.filled)) > 1 and row.line not in grid.misfits
-        if is_names and len(set(names)) >= min(2, len(layout.value_columns)):
-            has_title = position not in starts
-            if not has_title or not grid.rows([position - 1])[0].values:
-                yield OTHER_TABLE, np.arange(position - has_title, len(grid.lines))
+    positions = np.unique([starts, starts + 1, starts + 2])
+    positions = positions[positions < len(grid.lines)]
+    rows = dict(zip(positions.tolist(), grid.rows(positions), strict=True))
+    for start in starts.tolist():
+        for place in (start,) if rows[start].values else (start, start + 1):  # it may have a title
+            is_whole = place + 1 in rows and rows[place].line not in grid.misfits
+            if is_whole and _heads(rows[place], rows[place + 1], layout):
+                yield OTHER_TABLE, np.arange(start, len(grid.lines))
                 return
+
+
+def _heads(row: Row, below: Row, layout: Layout) -> bool:
+    """Whether the row has different words in the columns of values, as far as it and the row below it reach."""
+    places = [place for place in layout.value_columns if place < max(row.extent, below.extent)]
+    names = {row.cells[place] for place in places} - {""}
+    return len(names) >= min(2, len(places)) > 0 and all(map(is_word, names)) and len(set(row.filled)) > 1
 
 
 def _footer(grid: Grid, layout: Layout) -> Found:

@@ -157,6 +157,7 @@ def test_several_zone_names_are_brought_to_utc_or_else_named():
         pd.date_range("2024-10-27 00:30", periods=2, freq="h")
     )
     assert "time zones" in read(["2024-10-27 02:30 IST", "2024-10-27 02:30 GMT"]).doubts["v"]
+    assert "time zones" in read(["2024-10-27 02:30+02:00", "2024-10-27 03:30"]).doubts["v"]
 
 
 @pytest.mark.parametrize(

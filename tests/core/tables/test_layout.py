@@ -115,6 +115,21 @@ def test_settings_above_a_table_change_nothing_in_it(settings, names, rows):
     assert columns(read(f"{settings}{names}\n{rows}")) == columns(read(f"{names}\n{rows}"))
 
 
+@pytest.mark.parametrize("second", ["t,u\n1,2\n2,3", "Limits\nt,u\n1,2\n2,3"])
+def test_a_narrower_table_under_a_blank_line_does_not_join_the_first(second):
+    table = read(f"name,a,b\nx,1,2\ny,3,4\nz,5,7\n\n{second}")
+    assert (columns(table)["a"], "line 6" in table.unread_note) == ([1, 3, 5], True)
+
+
+def test_a_short_summary_under_a_table_of_labels_is_not_read_in_its_place():
+    assert columns(read("name,y\na,1.5\nb,2.5\nc,2\nd,4\n\nstat,value\nmean,2.5\nsd,1"))["y"] == [1.5, 2.5, 2, 4]
+
+
+def test_years_among_years_are_no_names():
+    assert columns(read("from,to\n1990,2001\n\n1991,2002\n1992,2003\n1993,2005\n1994,2005"))["from"][0] == 1990
+    assert len(read("from,to,n\n1990,2001,3\n\n1991,2002,\n1992,2003,4\n1993,2005,5\n1994,2005,1").frame) == 5
+
+
 def test_subtotals_are_known_by_their_sums():
     table = read("g,y\na,1\na,2\na Total,3\nTotal Recall,9\nb,5\nb,6\n")
     assert columns(table)["y"] == [1, 2, 9, 5, 6]
