@@ -14,7 +14,7 @@ _REPEATING = 6  # an F ratio
 _LATEST_STEPS, _MOST_HARMONICS = 200, 12
 _CHANCE = 0.002  # a p-value
 _AS_SUPPLE = 1.5  # the ratio of two variances
-_LEAST_FALL, _MOST_FALL = 0.3, 2.6  # of the spectrum: 0 for independent noise, 1 for a random walk
+_LEAST_FALL, _MOST_FALL = (0.3, 0.5), 2.6  # of the spectrum: 0 for independent noise, 1 for a random walk
 
 
 def has_serial_errors(y: Floats) -> bool:
@@ -29,7 +29,7 @@ def has_serial_errors(y: Floats) -> bool:
     if not _outlasts_a_curve(y):
         return False
     fall, error = _fall_of_spectrum(y)
-    return max(_LEAST_FALL, _STANDARD_ERRORS * error) < fall < _MOST_FALL and _bends_like_a_walk(y)
+    return np.clip(_STANDARD_ERRORS * error, *_LEAST_FALL) < fall < _MOST_FALL and _bends_like_a_walk(y)
 
 
 def repeating_period(y: Floats, periods: Iterable[int] = _USUAL_PERIODS) -> int:

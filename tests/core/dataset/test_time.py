@@ -68,8 +68,9 @@ def test_a_smooth_curve_does_not_pass_for_serial_errors(curve):
     assert sum(has_serial_errors(curve + noise(200, seed)) for seed in range(40)) <= 2
 
 
-def test_random_walks_are_found():
-    assert sum(has_serial_errors(noise(200, seed).cumsum()) for seed in range(40)) >= 38
+@pytest.mark.parametrize(("steps", "found"), [(200, 38), (60, 30)])
+def test_random_walks_are_found(steps, found):
+    assert sum(has_serial_errors(noise(steps, seed).cumsum()) for seed in range(40)) >= found
 
 
 @pytest.mark.parametrize(
