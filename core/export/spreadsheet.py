@@ -23,6 +23,7 @@ LONGEST_FORMULA = 8_192
 _LONGEST_STRING = 255  # in UTF-16 units, of which a character takes up to two
 _MOST_ARGUMENTS = 255
 _LONG_FORMULA = 3_000  # in a row of cells, where two such pieces may meet
+_MANY_INPUTS = 100  # even a plain line in each of more may be too long for a cell
 _DIGITS_KEPT = 15
 _FIRST_SHARED_DAY = datetime(1904, 1, 2)  # the first that exists in both of Excel's date systems
 _FIRST_RIGHT_DAY = datetime(1900, 3, 1)  # Excel counts a 29 February 1900 that never was
@@ -52,9 +53,8 @@ class Spreadsheet(Printer):
         self.is_row = bool(program.output.levels)
         if not self.is_row:
             formula = self._if_known(self._known(), self.text(program.results[0]))
-            self.is_row = _length(formula) >= LONGEST_FORMULA and any(
-                each.kind == "part" for each in program.steps.values()
-            )
+            has_parts = len(self.inputs) > _MANY_INPUTS or any(each.kind == "part" for each in program.steps.values())
+            self.is_row = _length(formula) >= LONGEST_FORMULA and has_parts
             self.formulas = [formula]
         if self.is_row:
             self._fill_a_row()

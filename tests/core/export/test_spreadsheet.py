@@ -58,6 +58,15 @@ def test_a_model_of_classes_says_which_cell_gives_what():
     assert "C2 gives 'y', and D2 to F2 the probabilities of" in usage(example("three classes")[0], "excel")
 
 
+def test_lines_in_hundreds_of_features_take_a_row_of_cells():
+    values = np.random.default_rng(0).normal(size=(301, 30))
+    model, _ = fitted({f"x{place}": x for place, x in enumerate(values[1:])}, values[0], degree=1, penalty="ridge")
+    formulas = export(model, "excel").split("\t")
+    assert len(formulas) > 1
+    for formula in formulas:
+        assert_within_limits(formula)
+
+
 def test_a_formula_too_long_for_a_cell_is_refused():
     with pytest.raises(InputError, match=r"allows 8,192.*lower degree"):
         export(example("495 terms")[0], "excel")
