@@ -146,6 +146,8 @@ def _barely_helping(dataset: Dataset, candidate: Candidate, loss: Loss, watch: W
     for name, alone in list(zip(ranked.names, ranked.losses, strict=True))[:0:-1]:
         if not alone <= allowed:
             break
+        if name in dataset.time_columns and candidate.curve.name == "seasonal":
+            continue  # without its years, a column of months is no series
         watch.tick(RANKING, len(dropped) / len(place_of))
         fewer = [refit.without(place_of[name]) for refit in refits]
         if (trial := folds.error(fewer)) <= first + allowed:

@@ -58,6 +58,14 @@ def test_simpler_drops_the_idle_feature_and_one_of_two_twins():
     assert fit.validation.r2 - smaller.validation.r2 == pytest.approx(option.loss, abs=0.01)
 
 
+def test_simpler_leaves_a_series_its_years():
+    months = np.tile(np.arange(1, 13), 10)
+    frame = pd.DataFrame({"year": np.repeat(np.arange(2010, 2020), 12), "month": months})
+    fit = core.fit(frame.assign(y=9 * np.sin(np.pi * months / 6) + X.idle[:120]), target="y")
+    assert fit.model.curve.name == "seasonal"
+    assert not any(option.dropped for option in simpler(fit, Watch()))
+
+
 def test_an_effect_follows_the_truth_within_its_band(fit):
     effect = Effects(fit).effect("b")
     inner = np.abs(effect.axis.values) < 1.5
