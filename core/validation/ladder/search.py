@@ -36,7 +36,8 @@ class Ladder(Search):
 
     @cached_property
     def beats_baseline(self) -> bool:
-        return self.judge.beats_constant()
+        is_constant = self.baseline_errors is self.constant.fold_errors
+        return self.judge.beats_constant() and (is_constant or super().beats_baseline)
 
     def as_good_as_best(self, scored: Scored) -> bool:
         if scored not in self.scored:

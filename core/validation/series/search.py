@@ -52,7 +52,7 @@ def search(dataset: Dataset, settings: Settings, watch: Watch, ordinary: Searche
 
     may_be_plain = settings.shape == AUTO and not structure.seasons
     if may_be_plain and not structure.wander and len(dataset.features) > len(clock.places):
-        return ordinary(dataset, settings, watch)
+        return _against_repeating(ordinary(dataset, settings, watch), regression, dataset)
     if may_be_plain and regression.is_line and len(dataset.features) == 1 and not _falls_through_zero(regression):
         return _straight(regression, dataset, settings, watch)
     found = _scored(regression, _candidate(regression, loss, dataset, settings.season), dataset, loss, watch)

@@ -176,8 +176,9 @@ def test_the_choices_that_are_about_time():
     assert chosen("year-and-parabola").search.scheme == "k-fold"
 
 
-def test_each_shop_is_compared_with_its_own_last_value():
-    walks = np.random.default_rng(0).normal(size=60).cumsum() + np.array([[100], [500], [900]])
+@pytest.mark.parametrize("steps", [(60,), (3, 60)], ids=["together", "each its own way"])
+def test_each_shop_is_compared_with_its_own_last_value(steps):
+    walks = np.random.default_rng(0).normal(size=steps).cumsum(axis=-1) + np.array([[100], [500], [900]])
     days = pd.date_range("2024", periods=60)
     frame = pd.DataFrame({"day": np.tile(days, 3), "shop": np.repeat(list("abc"), 60), "y": walks.ravel()})
     search = core.fit(frame, target="y").search
