@@ -86,8 +86,8 @@ def many_rows(name, function, truth):
     ours, fit = timed(lambda: core.fit(frame, target="y", curve=name), 3)
     peer, (theta, _) = timed(lambda: curve_fit(function, x, y, 1.1 * np.array(truth)), 3)
     np.testing.assert_allclose(fit.model.coefficients, theta, rtol=1e-6)
-    report(f"{name}, 1M rows, from no start / curve_fit", unaided(fit.problem)[0], peer, 2)
-    report(f"{name}, 1M rows, the whole of fit / curve_fit", ours, peer)
+    report(f"{name}, 1M rows, the solver alone, from no start / curve_fit", unaided(fit.problem)[0], peer)
+    report(f"{name}, 1M rows, the whole of fit / curve_fit", ours, peer, 2)
 
 
 if __name__ == "__main__":

@@ -77,7 +77,7 @@ def _judge_model(fit: Fitted, watch: Watch) -> Verdict:
             sentence,
             Remedy("Use that column alone", {"features": (name,)}),
         )
-    if not search.beats_baseline or _is_truly_no_better(search, mine):
+    if not search.beats_baseline or better.degree == 0 or _is_truly_no_better(search, mine):
         return _no_better(fit, search, mine)
     remedy = None if mine is better else Remedy(f"Use {better.label}", dict(better.candidate.changes))
     if _is_good_enough(fit, search, mine):
@@ -130,7 +130,8 @@ def _as_good(fit: Fitted, search: Search, mine: Scored, remedy: Remedy | None) -
         if (skill or 0.0) < _WEAK / 2:
             return Verdict("weak fit", f"{sentence}, which is only a little less.", _more_features(fit), neutral=True)
     elif (r2 := scores.r2 if scores else skill) is not None and r2 < _WEAK:
-        sentence += f", but most of the variation is unexplained, with validation R² {r2:.2f}."
+        unexplained = "how later rows differ among themselves" if search.scheme == "forward" else "the variation"
+        sentence += f", but most of {unexplained} is unexplained, with validation R² {r2:.2f}."
         return Verdict("weak fit", sentence, _more_features(fit), neutral=True)
     if remedy and better.candidate.curve.size < mine.candidate.curve.size and fit.settings.shape != AUTO:
         ending = f", though {better.label} does as well with {_read(search, better.validation_error)}."

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from statsmodels.datasets import strikes
 
 import core
 from core.dataset.samples import Curve
@@ -79,3 +80,8 @@ def test_a_named_degree_is_judged_against_every_curve():
     result = core.fit(frame, target="y", degree=1)
     assert result.verdict.kind == "underfit"
     assert core.fit(frame, result.settings.changed(**result.verdict.remedy.changes)).validation.r2 > 0.99
+
+
+def test_the_mean_is_never_called_overfit():
+    verdict = core.fit(strikes.load_pandas().data, target="duration").verdict
+    assert verdict.kind in ("no better than the mean", "weak fit")
