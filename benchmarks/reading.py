@@ -21,6 +21,7 @@ from pyarrow import csv as arrow_csv
 
 import core
 from benchmarks.common import table
+from core.tables import as_table
 
 DATE_STYLES = {"ISO times": "%Y-%m-%d %H:%M:%S", "day/month/year times": "%d/%m/%Y %H:%M:%S"}
 COMMAND = [sys.executable, "-m", "dashboard.cli"]
@@ -97,6 +98,9 @@ def reading(folder, rows):
     for kind, style in DATE_STYLES.items():
         write(path, frame.assign(x=pd.date_range("2015-01-01", periods=rows, freq="61s").strftime(style)))
         met += against_peers(f"one column {kind}", path, pa.timestamp("us"), style=style)
+
+    typing, copying = best_seconds(partial(as_table, frame), partial(frame.copy, deep=True))
+    met.append(report("as_table on a typed DataFrame / copying it", typing / copying, 1))
 
     amounts = 500 * frame.x
     for name, style in (("bare", "{:.2f}"), ("money", '"${:,.2f}"')):

@@ -24,7 +24,8 @@ class Scores(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="num
         centre = np.average(y, weights=weights) if centred else 0.0
         variance = np.average((y - centre) ** 2, weights=weights)
         errors = abs(predicted - y)
-        return cls.of(np.average(errors**2, weights=weights), variance, float(np.average(errors, weights=weights)))
+        mae = float(np.average(errors, weights=weights))
+        return cls.of(np.average(np.square(errors, out=errors), weights=weights), variance, mae)
 
     @property
     def rmse(self) -> float:

@@ -85,7 +85,10 @@ def _parts(cells: pa.StringArray) -> tuple[np.ndarray, np.ndarray, list[tuple[st
     for shape, rows in zip(encoded.dictionary[:MOST_SHAPES].to_pylist(), groups, strict=False):
         if found := match_date(shape.strip(PADDING)):
             margin = len(shape.encode()) - len(shape.lstrip(PADDING).encode())
-            digits = sliding_window_view(data, len(found.string.encode()))[starts[rows] + margin] - ord("0")
+            if len(rows) == len(cells):  # all alike, and so nothing to gather
+                digits = data.reshape(len(cells), -1)[:, margin:] - ord("0")
+            else:
+                digits = sliding_window_view(data, len(found.string.encode()))[starts[rows] + margin] - ord("0")
             packed[rows], clock[rows] = _read_shape(found, digits)
             if (part := found.groupdict("")).get("hour"):
                 zoned.append(("UTC" if part.get("zone_sign") else part.get("zone", "").upper(), rows))

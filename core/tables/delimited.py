@@ -67,7 +67,7 @@ def read_delimited(
     lines = pd.RangeIndex(layout.first_line, blocks[-1].lines.stop)
     check_shape(len(lines), max(len(layout.header), layout.fields), limits)
     # Arrow takes a quote that follows a space for part of the cell.
-    suits_arrow = separator.isascii() and not any(f'{separator} "'.encode() in line for line in head[:1_000])
+    suits_arrow = separator.isascii() and f'{separator} "'.encode() not in b"".join(head[:1_000])
     may_skip_text = len(blocks) > 2 and not keep_text and all(kind == "number" for _, kind in options.kinds)
     places, decimal = _bare_columns(sample, layout, options.decimal) if may_skip_text else ([], None)
     numbers = {place: np.empty(lines.stop) for place in places}

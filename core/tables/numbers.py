@@ -99,7 +99,8 @@ class _Shapes:
 
     def __init__(self, cells: pa.StringArray, stored: np.ndarray | None = None) -> None:
         self.data, starts = as_bytes(cells)
-        if (self.data == 0xEF).any() or b"\xe2\x88\x92" in self.data.tobytes():  # full-width digits, or a true minus
+        is_ascii = self.data.max(initial=0) < 128
+        if not is_ascii and ((self.data == 0xEF).any() or "−".encode() in self.data.tobytes()):  # see FULL_WIDTH
             cells = pa.array([cell.translate(FULL_WIDTH) for cell in cells.to_pylist()])
             self.data, starts = as_bytes(cells)
         # A zero that leads is part of the shape: 0,123 has no thousands.
@@ -136,8 +137,9 @@ class _Shapes:
             stencils.append(bytes(stencil))
         lengths = np.array([sum(stencil) for stencil in stencils], np.int32)[self.codes]
         kept = self.data[as_bytes(pa.array(stencils, pa.binary()).take(self.codes))[0].view(bool)]
-        kept += 2 * (kept == COMMA).view(np.uint8)
-        values, has_digits = factors[self.codes], lengths > 0
-        starts = np.cumsum(np.append(0, lengths[has_digits]), dtype=np.int32)
+        if decimal == ",":
+            kept += 2 * (kept == COMMA).view(np.uint8)
+        values, has_digits = factors[self.codes], slice(None) if lengths.all() else lengths > 0
+        starts = np.cumulative_sum(lengths[has_digits], dtype=np.int32, include_initial=True)
         values[has_digits] *= from_bytes(kept, starts).cast(pa.float64()).to_numpy()
         return values
