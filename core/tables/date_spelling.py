@@ -4,6 +4,7 @@ A column is matched by its shapes, in which every digit is a 1, so each pattern 
 """
 
 import re
+from functools import cache
 
 # English, German, French and Spanish. A name may be cut off anywhere after three letters.
 _MONTH_NAMES = (
@@ -79,36 +80,39 @@ _CLOCK = (
 _AND_CLOCK = f"(?:(?:[T_]|,? +| at | - ){_CLOCK})?"
 
 # `first` and `other` are the day and the month, in an order that only the whole column can tell.
-_PATTERNS = tuple(
-    re.compile(pattern.replace(r"\d", "[0-9]"), re.IGNORECASE)  # not the digits of other scripts
-    for pattern in (
-        rf"(?!\d\d?:\d\d ?-){_CLOCK}",  # 9:00-10:00 is a span, not a time with its zone
-        rf"{_YEAR}[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)[日.]?{_AND_CLOCK}",
-        rf"{_WEEKDAY}(?P<first>\d\d?)[-/](?P<other>\d\d?)[-/]{_ANY_YEAR}{_AND_CLOCK}",
-        rf"{_WEEKDAY}(?P<first>\d\d?)(?P<dotted>\.) ?(?P<other>\d\d?)\. ?{_ANY_YEAR}{_AND_CLOCK}",
-        rf"{_WEEKDAY}{_DAY}[-/ ]?{_NAME},?[-/ ]?{_ANY_YEAR}{_AND_CLOCK}",
-        rf"{_WEEKDAY}{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_ANY_YEAR}{_AND_CLOCK}",
-        rf"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK} {_YEAR}",
-        rf"{_LIKELY_YEAR}(?P<month>\d\d)(?P<day>\d\d)[T:_ ](?P<hour>\d\d):?(?P<minute>\d\d):?(?P<second>\d\d)?Z?",
-        rf"{_YEAR}[-/ ]{_NAME}(?:[-/ ]{_DAY}{_AND_CLOCK})?",
-        rf"{_NAME},? {_YEAR}",
-        rf"{_NAME}[-/]{_ANY_YEAR}",
-        rf"{_LIKELY_YEAR}(?:[-/M年]|[- ]?(?P<week>K?W))(?P<month>\d\d?)月?",
-        rf"{_YEAR}年",
-        rf"(?P<month>0?[1-9]|1[0-2]|[1-5]\d(?!\.))[-/.]{_YEAR}",
-        rf"{_YEAR}[- ]?Q(?P<quarter>[1-4])",
-        rf"Q(?P<quarter>[1-4])[-/ ]{_YEAR}",
-    )
+_PATTERNS = (
+    rf"(?!\d\d?:\d\d ?-){_CLOCK}",  # 9:00-10:00 is a span, not a time with its zone
+    rf"{_YEAR}[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)[日.]?{_AND_CLOCK}",
+    rf"{_WEEKDAY}(?P<first>\d\d?)[-/](?P<other>\d\d?)[-/]{_ANY_YEAR}{_AND_CLOCK}",
+    rf"{_WEEKDAY}(?P<first>\d\d?)(?P<dotted>\.) ?(?P<other>\d\d?)\. ?{_ANY_YEAR}{_AND_CLOCK}",
+    rf"{_WEEKDAY}{_DAY}[-/ ]?{_NAME},?[-/ ]?{_ANY_YEAR}{_AND_CLOCK}",
+    rf"{_WEEKDAY}{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_ANY_YEAR}{_AND_CLOCK}",
+    rf"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK} {_YEAR}",
+    rf"{_LIKELY_YEAR}(?P<month>\d\d)(?P<day>\d\d)[T:_ ](?P<hour>\d\d):?(?P<minute>\d\d):?(?P<second>\d\d)?Z?",
+    rf"{_YEAR}[-/ ]{_NAME}(?:[-/ ]{_DAY}{_AND_CLOCK})?",
+    rf"{_NAME},? {_YEAR}",
+    rf"{_NAME}[-/]{_ANY_YEAR}",
+    rf"{_LIKELY_YEAR}(?:[-/M年]|[- ]?(?P<week>K?W))(?P<month>\d\d?)月?",
+    rf"{_YEAR}年",
+    rf"(?P<month>0?[1-9]|1[0-2]|[1-5]\d(?!\.))[-/.]{_YEAR}",
+    rf"{_YEAR}[- ]?Q(?P<quarter>[1-4])",
+    rf"Q(?P<quarter>[1-4])[-/ ]{_YEAR}",
 )
 _YEARLESS = tuple(re.compile(pattern, re.IGNORECASE) for pattern in (f"{_DAY}[-/ ]{_NAME}", f"{_NAME}[-/ ]{_DAY}"))
 _LIKE_A_DATE = re.compile(r"(?=.{4,100}$)[^0-9]*[0-9].*")  # spares other text the patterns
 _PLAIN_NUMBER = re.compile(r"(?!0[1-9]\.(?:19|20))[0-9]*+[.,]?[0-9]*+")  # 03.2024 is a month; 10.2024 may not be
 
 
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """On first use, since most tables need none. Digits of other scripts are no digits here."""
+    return re.compile(pattern.replace(r"\d", "[0-9]"), re.IGNORECASE)
+
+
 def match_date(cell: str) -> re.Match[str] | None:
     """The parts of a stripped cell that is a date or a time."""
     if _LIKE_A_DATE.fullmatch(cell):
-        for pattern in _PATTERNS:
+        for pattern in map(_compiled, _PATTERNS):
             found = pattern.fullmatch(cell)
             if found and ("name" not in pattern.groupindex or found["name"].lower() in MONTHS):
                 return found
