@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from core.curves.formula import Formula
+from core.curves.formula import Derived, Formula, Parameter
 from core.model.intervals import coefficient_table
 from core.model.model import Model
 from core.support.wording import figure
@@ -18,7 +18,8 @@ def parameters_by_level(model: Model) -> pd.DataFrame | None:
     curve = model.curve
     if not isinstance(curve, Formula) or not any(each.level for each in curve.parameters):
         return None
-    figures, table = [*curve.parameters, *curve.derived], coefficient_table(model)
+    figures: list[Parameter | Derived] = [*curve.parameters, *curve.derived]
+    table = coefficient_table(model)
     errors = table.get("std_error", pd.Series(None, table.index, float))
     levels = dict.fromkeys(each.level for each in figures if each.level)
     cells: dict[str, dict[str, str]] = {}

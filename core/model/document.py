@@ -31,4 +31,4 @@ def as_text(document: dict[str, Any]) -> str:
 
 
 def _as_builtin(value: np.ndarray | np.generic) -> Any:
-    return (value + 0).tolist()  # adding 0 turns −0.0, which not every program keeps, into 0.0
+    return (np.asarray(value) + 0).tolist()  # adding 0 turns −0.0, which not every program keeps, into 0.0

@@ -102,7 +102,10 @@ def _with_findings(theory: Uncertainty, problem: Problem, search: Search) -> tup
     freedom = theory.degrees_of_freedom
     if serial := _serial(problem, adjusted.spread, freedom):
         order, correlation = serial
-        root = serial_root(problem, order, correlation, adjusted.spread, adjusted.sd)
+        # The fit soaks up more of errors that run in stretches, so the residuals understate them.
+        soaked = min((len(problem.rows) - freedom) * (1 + correlation) / (1 - correlation), len(problem.rows) / 2)
+        understated = math.sqrt(max(freedom / (len(problem.rows) - soaked), 1.0))
+        root = understated * serial_root(problem, order, correlation, adjusted.spread, adjusted.sd)
         freedom = max(freedom * (1 - correlation) / (1 + correlation), 3.0)
         findings.append(f"neighbouring rows err alike, with correlation {correlation:.2f}, which widens the intervals")
     elif is_uneven:

@@ -34,8 +34,8 @@ class Lasso:
             held = _by_nearest_point(self._A, self._b, strength)
         else:
             near = guess[self._order[free:]]
-            held = self._by_exchanges(strength, near)
-            held = _on_a_working_set(self._A, self._b, strength, near) if held is None else held
+            exchanged = self._by_exchanges(strength, near)
+            held = _on_a_working_set(self._A, self._b, strength, near) if exchanged is None else exchanged
         theta[self._order[free:]] = held
         if free:
             theta[self._order[:free]] = blas.dtrsv(top[:, :free], top[:, -1] - top[:, free:-1] @ held)

@@ -73,7 +73,7 @@ class Folds:
         raw = curve.raw(optimum, self.rows.x)
         residuals, weights = working_residuals(loss, raw, self.rows)
         rows = replace(self.rows, weights=weights)
-        folds = replace(self, rows=rows, weights=rows.weighted(1.0 * (self.weights > 0)))
+        folds = replace(self, rows=rows, weights=rows.weighted((self.weights > 0).astype(np.float64)))
         return folds._refitted(curve, raw + residuals, optimum, steps)
 
     def _refitted(self, curve: Formula, y: Floats, optimum: Floats, steps: int) -> Floats:
