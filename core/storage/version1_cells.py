@@ -6,19 +6,22 @@ to the cell as it is.
 """
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from core.dataset.edits import Edits
+from core.errors import InputError
 from core.limits import Limits
 from core.settings import Settings
 from core.tables import ReadOptions, Table, column_kind, level_codes, read_values
-from core.tables.reader import read_untyped, typed_table
+from core.tables.reader import Untyped, read_untyped, typed_table
 from core.tables.trimming import MENTIONS_SUM
 
 _SUBTOTALS_UP_TO = 5_000
+_HEADERS_TRIED = 5
 
 
 def upgrade_cells(
@@ -26,6 +29,12 @@ def upgrade_cells(
 ) -> tuple[Settings, ReadOptions, Edits]:
     """Under today's names and places. An edit to a row that is no longer taken for data goes with its row."""
     then = read_untyped(content, reading, limits, follow_spans=False)
+    if reading.header_line is None and not {settings.target, *settings.features} <= then.places.keys():
+        reading = (
+            _with_header_as_then(content, settings, replace(reading, sheet=then.detected.sheet), then, limits)
+            or reading
+        )
+        then = read_untyped(content, reading, limits, follow_spans=False)
     now = read_untyped(content, replace(reading, sheet=then.detected.sheet), limits)
     name_at = {place: name for name, place in now.places.items()}
     names = {name: name_at[place] for name, place in then.places.items() if place in name_at}
@@ -51,6 +60,21 @@ def upgrade_cells(
         if row in rows
     )
     return settings, reading, Edits(cells, tuple(rows[row] for row in edits.excluded if row in rows))
+
+
+def _with_header_as_then(
+    content: bytes, settings: Settings, reading: ReadOptions, read: Untyped, limits: Limits
+) -> ReadOptions | None:
+    """Version 1 may have taken another line for the header. It is the one that has the project's columns."""
+    lines = [each.line for each in read.skipped if settings.target in each.text][:_HEADERS_TRIED]
+    for line in [*lines, 0]:
+        with suppress(InputError):
+            tried = replace(reading, header_line=line)
+            if {settings.target, *settings.features} <= read_untyped(
+                content, tried, limits, follow_spans=False
+            ).places.keys():
+                return tried
+    return None
 
 
 def _as_typed_now(value: float | str | None, table: Table, name: str) -> float | str | None:

@@ -76,3 +76,8 @@ def test_a_total_that_was_excluded_by_hand_is_gone_anyway():
 def test_a_correction_follows_its_column_into_another_type(cells, then, now):
     text = "v,y\n" + "".join(f"{cell},{place}\n" for place, cell in enumerate(cells))
     assert opened(text, "y", [[0, "v", then]])[1].v[0] == now
+
+
+def test_a_header_that_is_now_passed_over_is_kept():
+    settings, frame = opened("Gain,high\nRate,50\nname,2001,2002\nA,2,3\nB,3,4\nC,4,6\n", "high", [[3, "high", 70]])
+    assert (settings.target, frame.high.tolist()[1:]) == ("high", [2002, 3, 70, 6])
