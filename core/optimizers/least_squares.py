@@ -19,16 +19,16 @@ def optima(design: Design, degrees: Sequence[int], lambdas: Sequence[float], l1_
     sizes = np.array([design.size_at(degree) for degree in degrees])
     within = np.arange(design.size)[:, None] < sizes
     thetas = np.zeros((len(degrees), len(lambdas), design.size))
-    stronger = thetas[:, 0]
+    stronger, penalised = thetas[:, 0], design.penalised
     lassos: list[Lasso] = []
     for done, column in enumerate(np.argsort(lambdas)[::-1]):
         watch.tick("Comparing models", done / len(lambdas))
         lambda_ = lambdas[column]
-        penalty = Penalty.of(design.penalised, lambda_, l1_share)
-        factor = with_ridge(design.factor, penalty.ridge)
+        ridge = lambda_ * (1 - l1_share)
+        factor = with_ridge(design.factor, ridge * penalised) if ridge else design.factor
         if lambda_ * l1_share:
-            if penalty.has_ridge or not lassos:
-                lassos = [Lasso(factor, design.penalised[:size]) for size in sizes]
+            if ridge or not lassos:
+                lassos = [Lasso(factor, penalised[:size]) for size in sizes]
             for row, size in enumerate(sizes):
                 thetas[row, column, :size] = lassos[row].solve(lambda_ * l1_share, stronger[row, :size])
             stronger = thetas[:, column]
@@ -46,7 +46,8 @@ def with_ridge(factor: Floats, strengths: Floats) -> Floats:
     """Ridge is least squares with √λ·I stacked under X."""
     if not strengths.any():
         return factor
-    stacked = np.diag(np.sqrt(np.append(strengths, 0.0))).T
+    stacked = np.zeros(factor.shape, order="F")
+    np.fill_diagonal(stacked[:-1, :-1], np.sqrt(strengths))
     return lapack.dtpqrt(len(factor), min(len(factor), 32), factor, stacked, overwrite_b=True)[0]
 
 
