@@ -33,7 +33,7 @@ class _Register:
                 return_memory()
 
     def _free_the_departed(self) -> bool:
-        now, departed = time.monotonic(), []
+        now, away, departed = time.monotonic(), [], []
         with self._lock:
             for visit, (session, seen) in list(self._last_seen.items()):
                 if internals.is_connected(session):
@@ -41,10 +41,15 @@ class _Register:
                 elif now - seen > self._patience * (1 + 1 / _LOOKS_PER_WAIT):
                     departed.append(visit)
                     del self._last_seen[visit]
+                elif visit.results.has_fits:
+                    away.append(visit)
+        for visit in away:
+            with visit.turn:
+                visit.results.forget_fits()  # whoever comes back has them made again
         for visit in departed:
             with visit.turn:
                 visit.clear()
-        return bool(departed)
+        return bool(away or departed)
 
 
 def free_on_leaving(visit: Visit) -> None:

@@ -67,10 +67,18 @@ class Results:
     shown_fit: Fit | None = None
     predictions: tuple[Hashable, Predictions] | None = None  # with what they were made from
 
+    @property
+    def has_fits(self) -> bool:
+        return bool(self.loaded and self.loaded.dataset and self.loaded.dataset.cache)
+
     def hold(self, loaded: Loaded | None) -> None:
+        self.forget_fits()
+        self.loaded = loaded
+
+    def forget_fits(self) -> None:
         if self.loaded and self.loaded.dataset:
             self.loaded.dataset.forget()
-        self.loaded, self.shown_fit = loaded, None
+        self.shown_fit = None
 
 
 def read(source: Sample | Upload, reading: ReadOptions, replacing: Loaded | None = None) -> Table:
