@@ -101,3 +101,13 @@ def close_gaps(slopes: Floats) -> Floats:
         if not np.isfinite(slopes.sum()):
             slopes[~np.isfinite(slopes)] = 0.0
     return slopes
+
+
+def derived_figures(curve: Formula, theta: Floats) -> tuple[Floats, Floats]:
+    """Each one's value, and its gradient as (figures, parameters), for the delta method."""
+    trees = [figure.expression for figure in curve.derived]
+    gradients = np.zeros((len(trees), curve.size))
+    for gradient, tree in zip(gradients, trees, strict=True):
+        places = sorted(tree.places("parameter"))
+        gradient[places] = list(evaluate([slope_of(tree, place) for place in places], (), theta))
+    return np.array(list(evaluate(trees, (), theta)), dtype=float), gradients

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from core.curves.curve import Curve
-from core.curves.formula import Formula, full_name
+from core.curves.formula import Formula, derived_figures, full_name
 from core.errors import InputError
 from core.model.model import Model
 from core.model.uncertainty import NORMAL_SCORES, Uncertainty, compared_scale
 from core.objective.losses.loss import Loss
 from core.objective.losses.poisson import Poisson
 from core.objective.losses.squared import SquaredLog
-from core.optimizers.determination import derived_figures
 from core.settings import LEVEL
 from core.support.arrays import Floats
 

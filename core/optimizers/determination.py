@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.curves.expression import evaluate
-from core.curves.formula import Formula, full_name, slope_of
+from core.curves.formula import Formula, full_name
 from core.objective.on_formula import FormulaObjective
 from core.support.arrays import Floats
 
@@ -63,13 +62,3 @@ class Determination:
         if self.at_bound.any():
             notes.append(f"The fit stopped at a bound of {listed(self.at_bound)}, so there is no standard error.")
         return notes
-
-
-def derived_figures(curve: Formula, theta: Floats) -> tuple[Floats, Floats]:
-    """Each one's value, and its gradient as (figures, parameters), for the delta method."""
-    trees = [figure.expression for figure in curve.derived]
-    gradients = np.zeros((len(trees), curve.size))
-    for gradient, tree in zip(gradients, trees, strict=True):
-        places = sorted(tree.places("parameter"))
-        gradient[places] = list(evaluate([slope_of(tree, place) for place in places], (), theta))
-    return np.array(list(evaluate(trees, (), theta)), dtype=float), gradients

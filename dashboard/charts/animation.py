@@ -97,7 +97,7 @@ def animation(progress: Progress, shown: Indices, scene: Scene, walk: Walk | Non
         "yaxis2": scene.y | {"domain": of_curve.y, "anchor": "x2"},
         "xaxis3": step_axis | {"domain": of_cost.x, "anchor": "y3"},
         "yaxis3": cost_axis | {"domain": of_cost.y, "anchor": "x3"},
-        "legend": LEGEND | {"x": of_cost.x[0], "y": of_cost.y[1]},
+        "legend": LEGEND | {"x": of_cost.x[0], "y": of_cost.y[1], "yref": "paper", "yanchor": "bottom"},
         "annotations": [each | {"y": of_curve.y[0]} for each in scene.notes],
     }
     across: Spec = {"visible": False}

@@ -26,7 +26,8 @@ _TICK_DIGITS: tuple[Any, ...] = (
 )
 _LETTER_WIDTH = 6  # in pixels
 
-LEGEND: Spec = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "maxheight": 0.25}
+# From the figure's top edge: one that is placed from the plot's stays behind when the margin shrinks.
+LEGEND: Spec = {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top", "maxheight": 0.25}
 
 
 class Figure(go.Figure):

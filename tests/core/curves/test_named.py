@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from scipy.optimize import curve_fit
 
 import core
-from core.optimizers.determination import derived_figures
+from core.curves.formula import derived_figures
 from core.settings import NAMED_CURVES
 from tests.outside import outside
 
