@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.curves.expression import Expression
 from core.curves.polynomial import Polynomial
 from core.curves.terms import Scaling
 from core.dataset.features import Feature
@@ -99,10 +98,6 @@ class Model:
             f"This model is where the descent stopped, after {counted(self.iterations, 'step')}: "
             f"its cost is {figure(self.gap, 3)}{share} above the optimum."
         )
-
-    def expressions(self) -> list[Expression]:
-        """The whole model on its encoded features: one tree, or one for each of three or more classes."""
-        return self.loss.link_expressions([self.curve.expression(each) for each in np.atleast_2d(self.parameters)])
 
     def encode(self, data: pd.DataFrame | Mapping[str, Any]) -> Floats:
         """(features, rows)"""
